@@ -1,4 +1,4 @@
-"""The outcome of checks, as text and as JSON."""
+"""The outcome of checks, as text, as JSON and as entries of a report."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ from typing import Any
 from airflow_hive_testing.hive_types.display import one_line
 from airflow_hive_testing.hql.secrets import mask_secrets
 from airflow_hive_testing.models.checks import CheckResult, SuiteResult
+from airflow_hive_testing.reports.entries import Entry, Listing, Tone, toned
 from airflow_hive_testing.reports.tables import table_lines
+
+_TONES: dict[str, Tone] = {"failed": "bad", "warned": "odd", "passed": "good"}
 
 
 def check_line(check: CheckResult) -> str:
@@ -54,3 +57,31 @@ def checks_data(result: SuiteResult) -> dict[str, Any]:
             for check in result.checks
         ],
     }
+
+
+def check_listings(result: SuiteResult) -> Iterator[Listing]:
+    checks = sorted(result.checks, key=lambda check: list(_TONES).index(check.status))
+    rows = [
+        (own.status, mask_secrets(own.name), mask_secrets(own.message), str(own.location)) for own in checks
+    ]
+    marks = toned([_TONES[check.status] for check in checks])
+    yield Listing(f"Checks of {result.table}", ("status", "check", "finding", "place"), rows, marks)
+    for check in checks:
+        if check.samples:
+            more = max((check.count or 0) - len(check.samples), 0)
+            yield Listing(
+                f"Rows that offend {mask_secrets(check.name)}", check.columns, check.samples, more=more
+            )
+
+
+def checks_entry(result: SuiteResult, seconds: float) -> Entry:
+    return Entry(
+        "checks",
+        str(result.table),
+        "passed" if result.passed else "failed",
+        checks_summary(result),
+        seconds,
+        warnings=[check_line(check) for check in result.checks if check.status == "warned"],
+        listings=list(check_listings(result)),
+        text="\n".join(check_lines(result)),
+    )

@@ -12,7 +12,7 @@ from typing import Any
 
 def page(title: str, name: str, data: Any) -> str:
     """`name` is that of a script in `assets`. The policy lets nothing run or load but it and the style."""
-    style, script = _asset("page.css"), _asset(f"{name}.js")
+    style, script = _asset("page.css"), _asset("page.js") + _asset(f"{name}.js")
     policy = (
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
         "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"

@@ -16,10 +16,6 @@ def diff_page(diff: SchemaDiff) -> str:
     return page(_TITLE, "schemas", {"diff": page_data(diff)})
 
 
-def failure_page(message: str) -> str:
-    return page(_TITLE, "schemas", {"error": message})
-
-
 def chooser_page(environments: Sequence[str]) -> str:
     """It asks `diff`, beside its own address, for each comparison."""
     return page(_TITLE, "schemas", {"environments": list(environments)})

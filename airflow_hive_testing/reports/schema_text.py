@@ -1,4 +1,4 @@
-"""A schema diff as plain text, for a terminal or a task log."""
+"""A schema diff as plain text, and as an entry of a report."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from itertools import groupby
 
 from airflow_hive_testing.hive_types.display import one_line
 from airflow_hive_testing.models.schema import Change, SchemaDiff, Use
+from airflow_hive_testing.reports.entries import Entry, Listing, toned
 
 MAX_VALUE_LENGTH = 200
 MAX_USES = 20
@@ -53,6 +54,42 @@ def diff_summary(diff: SchemaDiff) -> str:
     unread = f", {len(diff.unreadable):,} table(s) unreadable" if diff.unreadable else ""
     scope = f"{len(tables):,} table(s) of {len(names):,} database(s)"
     return one_line(f"{counts} from {diff.old} to {diff.new}, in {scope}{unread}.")
+
+
+def diff_entry(diff: SchemaDiff, fail_on: str, seconds: float) -> Entry:
+    changes = sorted(diff.changes, key=lambda change: not change.breaking)
+    rows = [
+        (
+            "breaking" if own.breaking else "safe",
+            own.table,
+            change_text(own),
+            "\n".join(filter(None, (own.reason, *map(_use, own.uses[:MAX_USES])))),
+        )
+        for own in changes
+    ]
+    listings = [
+        Listing(
+            "Unreadable",
+            ("side", "table", "reason"),
+            [(own.side, own.table, own.reason) for own in diff.unreadable],
+        ),
+        Listing(
+            "Changes",
+            ("", "table", "change", "why"),
+            rows,
+            toned(["bad" if own.breaking else "good" for own in changes]),
+        ),
+    ]
+    return Entry(
+        "schema diff",
+        f"{diff.old} to {diff.new}",
+        "error" if diff.unreadable else "failed" if diff.fails(fail_on) else "passed",
+        diff_summary(diff),
+        seconds,
+        warnings=diff.warnings,
+        listings=[listing for listing in listings if listing.rows],
+        text="\n".join(diff_lines(diff)),
+    )
 
 
 def _use(use: Use) -> str:

@@ -1,4 +1,4 @@
-"""A diff of two tables' rows, as text and as JSON."""
+"""A diff of two tables' rows, as text, as JSON and as an entry of a report."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any
 
 from airflow_hive_testing.hive_types.display import one_line
 from airflow_hive_testing.models.table_diff import Sample, TableDiff
+from airflow_hive_testing.reports.entries import Entry, Listing, changed_cells
 
 _SIDES = ("left", "right")
 
@@ -28,8 +29,11 @@ def _lines(diff: TableDiff) -> Iterator[str]:
     yield from (f"warning: {warning}" for warning in diff.warnings)
     yield from (f"{name} differs in {count:,} row(s)" for name, count in tally.columns.items())
     for sample in tally.samples:
-        key = ", ".join(f"{name} = {value}" for name, value in zip(diff.key, sample.key, strict=True))
-        yield f"  {sample.kind:9} {key}{_details(sample)}"
+        yield f"  {sample.kind:9} {_key(diff, sample)}{_details(sample)}"
+
+
+def _key(diff: TableDiff, sample: Sample) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in zip(diff.key, sample.key, strict=True))
 
 
 def _details(sample: Sample) -> str:
@@ -80,3 +84,36 @@ def diff_data(diff: TableDiff) -> dict[str, Any]:
     ]
     how = {"method": diff.method, "fetched_rows": diff.fetched_rows, "warnings": diff.warnings}
     return {**diff_counts(diff), **how, "samples": samples}
+
+
+def diff_entry(diff: TableDiff, seconds: float) -> Entry:
+    return Entry(
+        "table diff",
+        " against ".join(diff.names),
+        "passed" if diff.passed else "failed",
+        diff_summary(diff),
+        seconds,
+        [f"by {diff.method}", f"{diff.fetched_rows:,} row(s) fetched"],
+        diff.warnings,
+        [listing for listing in _listings(diff) if listing.rows],
+        "\n".join(diff_lines(diff)),
+    )
+
+
+def _listings(diff: TableDiff) -> Iterator[Listing]:
+    tally = diff.tally
+    changed = [sample for sample in tally.samples if sample.cells]
+    cells = [(_key(diff, sample), *cell) for sample in changed for cell in sample.cells]
+    yield changed_cells(f"{tally.changed:,} changed", _SIDES, cells, max(tally.changed - len(changed), 0))
+    others = [
+        (sample.kind, _key(diff, sample), f"{sample.left_rows:,}", f"{sample.right_rows:,}")
+        for sample in tally.samples
+        if not sample.cells
+    ]
+    yield Listing("Some unpaired keys", ("kind", "key", "left rows", "right rows"), others)
+    yield Listing(
+        "Columns that differ", ("column", "rows"), [(name, f"{n:,}") for name, n in tally.columns.items()]
+    )
+    counts = zip(_SIDES, diff.names, tally.rows, tally.duplicate_keys, tally.null_keys, strict=True)
+    sides = [(side, name, *(f"{number:,}" for number in numbers)) for side, name, *numbers in counts]
+    yield Listing("Sides", ("side", "table", "rows", "duplicate keys", "NULL keys"), sides)

@@ -2,47 +2,53 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.responses import Response
 
-from airflow_hive_testing.errors import EngineError, HiveTestError
+from airflow_hive_testing.errors import EngineError, HiveTestError, InputError
 from airflow_hive_testing.hql.secrets import mask_secrets
+from airflow_hive_testing.reports.entries import failure
+from airflow_hive_testing.reports.results_page import results_page
 from airflow_hive_testing.reports.schema_page import chooser_page, page_data
 from airflow_hive_testing.schema.diff import compare
 from airflow_hive_testing.schema.sources import Sources
+from airflow_hive_testing.web.responses import bare_app, data, html
 
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
-}
+
+def environments_of(sources: Sources) -> list[str]:
+    if len(sources.settings.environments) < 2:
+        raise InputError("The page needs two `environments` in a hive-test.yaml at or above its folder.")
+    return list(sources.settings.environments)
 
 
 def schema_app(sources: Sources, scripts: Sequence[Path] = ()) -> FastAPI:
-    # FastAPI's own documentation pages load scripts from the network.
-    app = FastAPI(openapi_url=None, docs_url=None, redoc_url=None)
-    environments = list(sources.settings.environments)
-
-    @app.get("/")
-    def chooser() -> Response:
-        return Response(chooser_page(environments), media_type="text/html", headers=_HEADERS)
-
-    @app.get("/diff")
-    def diff(old: str = "", new: str = "") -> Response:
-        if old not in environments or new not in environments:
-            return _json({"error": f"Choose two of these environments: {', '.join(environments)}."}, 400)
-        try:
-            return _json(page_data(compare(old, new, sources, scripts)), 200)
-        except HiveTestError as error:
-            return _json({"error": mask_secrets(str(error))}, 502 if isinstance(error, EngineError) else 422)
-
+    environments_of(sources)
+    app = bare_app()
+    app.include_router(schema_routes(lambda: sources, scripts))
     return app
 
 
-def _json(data: Any, status: int) -> Response:
-    return Response(json.dumps(data), status, _HEADERS, "application/json")
+def schema_routes(current: Callable[[], Sources], scripts: Sequence[Path] = ()) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/")
+    def chooser() -> Response:
+        try:
+            return html(chooser_page(environments_of(current())))
+        except HiveTestError as error:
+            return html(results_page([failure("settings", "hive-test.yaml", str(error))], "Schema diff"), 422)
+
+    @routes.get("/diff")
+    def diff(old: str = "", new: str = "") -> Response:
+        try:
+            sources = current()
+            if old not in (names := environments_of(sources)) or new not in names:
+                return data({"error": f"Choose two of these environments: {', '.join(names)}."}, 400)
+            return data(page_data(compare(old, new, sources, scripts)))
+        except HiveTestError as error:
+            return data({"error": mask_secrets(str(error))}, 502 if isinstance(error, EngineError) else 422)
+
+    return routes

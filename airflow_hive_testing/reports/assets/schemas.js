@@ -1,40 +1,15 @@
-"use strict";
-// The schema page. All that is chosen lives in the address's fragment, so a link shows the same view.
+// The schema page.
 
 const MAX_LISTED = 300;
 const FACT_KINDS = {
   kind: "kind_changed", comment: "comment_changed", format: "format_changed",
   buckets: "buckets_changed", query: "view_changed",
 };
-const given = JSON.parse(document.getElementById("data").textContent);
 let diff = null;
 let requested = null;
 
-// Children that are strings become text nodes: no data is ever parsed as HTML.
-function el(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.flat().filter((child) => child || child === 0));
-  return node;
-}
-
-const chosen = () => new URLSearchParams(location.hash.slice(1));
-const quiet = (text) => el("div", { className: "quiet" }, text);
-const badge = (tone, text) => el("span", { className: `badge ${tone}` }, text);
-const notice = (tone, text) => el("p", { className: `notice ${tone}`, role: tone === "bad" ? "alert" : "status" }, text);
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const visible = (text) => text.replace(/[\0-\x08\x0b-\x1f\x7f]/g, (c) => `\\${c.charCodeAt(0).toString(8).padStart(3, "0")}`);
 const code = (text) => text != null && el("code", {}, /(^|=)\s+$/.test(text) ? JSON.stringify(text) : visible(text));
-
-function link(changes) {
-  const next = chosen();
-  for (const [key, value] of Object.entries(changes)) value ? next.set(key, value) : next.delete(key);
-  return `#${next}`;
-}
-
-function choose(changes) {
-  history.replaceState(null, "", link(changes));
-  show();
-}
 
 function indexed(data) {
   const tables = new Map();
@@ -90,11 +65,6 @@ function tableLink(entry) {
     className: isQuiet ? "quiet" : "",
     ariaCurrent: entry.name === chosen().get("table") ? "true" : null,
   }, badges([entry]), entry.name.includes(".") ? entry.name.slice(entry.name.indexOf(".") + 1) : "(the database)");
-}
-
-function table(className, headings, rows) {
-  return el("table", { className },
-    el("thead", {}, el("tr", {}, headings.map((text) => el("th", { scope: "col" }, text)))), el("tbody", {}, rows));
 }
 
 function overview() {
@@ -244,7 +214,6 @@ const controls = given.environments ? [
 document.body.append(
   el("header", {}, el("h1", {}, "Schema diff"), controls, totals, el("button", { className: "end", onclick: copyLink }, "Copy link")),
   message, panes);
-if (given.error) say("bad", given.error);
 if (given.diff) diff = indexed(given.diff);
 addEventListener("hashchange", show);
 show();

@@ -1,0 +1,91 @@
+"""What the HTML and JUnit reports hold: any result as a verdict with tables of display text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from airflow_hive_testing.hive_types.display import printable
+from airflow_hive_testing.hql.secrets import mask_secrets
+from airflow_hive_testing.models.result import Status
+
+MAX_ROWS = 500
+MAX_CHARACTERS = 20_000
+Verdict = Status | Literal["no result"]
+"""`no result` is for a task, such as one that has not run."""
+Tone = Literal["", "bad", "good", "odd"]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A table. `marks` holds the row, column and tone of each cell that stands out."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    marks: Sequence[tuple[int, int, Tone]] = ()
+    more: int = 0
+    """Rows that are left out."""
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`text` tells what the listings do, for readers that take no tables."""
+
+    kind: str
+    id: str
+    status: Verdict
+    message: str = ""
+    seconds: float = 0
+    facts: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    listings: Sequence[Listing] = ()
+    text: str = ""
+    task: str = ""
+
+
+def failure(kind: str, name: str, message: str) -> Entry:
+    return Entry(kind, name, "error", mask_secrets(message))
+
+
+def entry_data(entry: Entry, redact: Callable[[str], str] = str) -> dict[str, Any]:
+    """Bounded in size, and with no character that hides or acts."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, str):
+            text = redact(value)
+            return printable(text[:MAX_CHARACTERS]) + "..." * (len(text) > MAX_CHARACTERS)
+        if isinstance(value, dict):
+            return {key: plain(item) for key, item in value.items()}
+        return list(map(plain, value)) if isinstance(value, list | tuple) else value
+
+    data = asdict(entry)
+    for listing in data["listings"]:
+        listing["more"] += max(len(listing["rows"]) - MAX_ROWS, 0)
+        listing["rows"] = listing["rows"][:MAX_ROWS]
+        listing["marks"] = [mark for mark in listing["marks"] if mark[0] < MAX_ROWS]
+    return dict(plain(data))
+
+
+def entry_from(data: dict[str, Any]) -> Entry:
+    return Entry(**{**data, "listings": [Listing(**listing) for listing in data["listings"]]})
+
+
+def failures_first(entries: Sequence[Entry]) -> list[Entry]:
+    return sorted(
+        entries,
+        key=lambda entry: ("failed", "error", "unsupported", "no result", "passed").index(entry.status),
+    )
+
+
+def toned(tones: Sequence[Tone], column: int = 0) -> list[tuple[int, int, Tone]]:
+    """Marks for one column, with a tone for each row."""
+    return [(row, column, tone) for row, tone in enumerate(tones)]
+
+
+def changed_cells(title: str, sides: tuple[str, str], cells: Sequence[Sequence[str]], more: int) -> Listing:
+    """Each of `cells` is a key, a column, the wanted value and the one that was found."""
+    marks = toned(["good"] * len(cells), 2) + toned(["bad"] * len(cells), 3)
+    return Listing(title, ("key", "column", *sides), cells, marks, more)

@@ -1,0 +1,79 @@
+"""What `mutate` found, as text, as JSON and as entries of a report."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from airflow_hive_testing.errors import display_path
+from airflow_hive_testing.hive_types.display import one_line
+from airflow_hive_testing.models.mutation import Mutant, score
+from airflow_hive_testing.reports.entries import Entry, Listing, toned
+
+_UNCOUNTED = {"invalid": "that Hive refuses", "unsupported": "that the engine has no answer for"}
+
+
+def _change(mutant: Mutant) -> str:
+    return f"`{mutant.old}` to `{mutant.new}`" if mutant.new else f"without `{mutant.old}`"
+
+
+def mutation_lines(mutants: Sequence[Mutant]) -> Iterator[str]:
+    for mutant in (mutant for mutant in mutants if mutant.outcome == "survived"):
+        yield one_line(f"SURVIVED {mutant.location}: {mutant.kind}: {_change(mutant)}")
+        yield one_line(f"    {mutant.source:.200}")
+
+
+def mutation_summary(mutants: Sequence[Mutant]) -> str:
+    counts, percent = Counter(mutant.outcome for mutant in mutants), score(mutants)
+    total = counts["caught"] + counts["survived"]
+    # Rounded down, so that 100% means all.
+    caught = f"{counts['caught']:,} of {total:,} change(s) caught: {math.floor((percent or 0) * 10) / 10:g}%."
+    others = ", ".join(
+        f"{count:,} {_UNCOUNTED[outcome]}" for outcome, count in counts.items() if outcome in _UNCOUNTED
+    )
+    return (caught if total else "No change could be tried.") + f" Not counted: {others}." * bool(others)
+
+
+def mutation_data(mutants: Sequence[Mutant]) -> dict[str, Any]:
+    changes = [
+        {
+            "file": own.location.path,
+            "line": own.location.line,
+            **{key: getattr(own, key) for key in ("kind", "old", "new", "outcome", "detail")},
+        }
+        for own in mutants
+    ]
+    return {"score": score(mutants), "changes": changes}
+
+
+def mutation_entries(mutants: Sequence[Mutant]) -> list[Entry]:
+    return [_entry(path, list(own)) for path, own in groupby(mutants, lambda mutant: mutant.location.path)]
+
+
+def _entry(path: str, mutants: Sequence[Mutant]) -> Entry:
+    def rows(*outcomes: str) -> list[tuple[str, ...]]:
+        chosen = (own for own in mutants if own.outcome in outcomes)
+        return [(str(own.location.line), own.kind, _change(own), own.detail or own.source) for own in chosen]
+
+    header, survived = ("line", "kind", "change"), rows("survived")
+    listings = [
+        Listing(
+            "Changes that no case noticed",
+            (*header, "as written"),
+            survived,
+            toned(["bad"] * len(survived), 2),
+        ),
+        Listing("Caught", (*header, "by"), rows("caught"), folded=bool(survived)),
+        Listing("Not counted", (*header, "why"), rows(*_UNCOUNTED), folded=True),
+    ]
+    return Entry(
+        "mutations",
+        display_path(path),
+        "failed" if survived else "unsupported" if score(mutants) is None else "passed",
+        mutation_summary(mutants),
+        sum(mutant.seconds for mutant in mutants),
+        listings=[listing for listing in listings if listing.rows],
+    )
