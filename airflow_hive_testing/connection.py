@@ -60,10 +60,17 @@ class Session:
     def load(self, table: Table, rows: Sequence[Row], place_of: Callable[[int], Location]) -> None:
         self.engine.load(table, rows)
 
-    def fill(self, table: Table, sources: Sequence[DataSource]) -> list[str]:
+    def fill(
+        self,
+        table: Table,
+        sources: Sequence[DataSource],
+        reorder: Callable[[list[Any]], object] | None = None,
+    ) -> list[str]:
         """Every source is read before any row is loaded. Gives hints for when the rows seem to be missing."""
         readers = [RowReader(source, table.all_columns) for source in sources]
         read = [(reader, line, row) for reader in readers for line, row in reader]
+        if reorder:
+            reorder(read)
         self.load(table, [row for *_, row in read], lambda index: read[index][0].place(read[index][1]))
         firsts = {reader: (line, row) for reader, line, row in reversed(read)}
         return [hint for reader, first in firsts.items() for hint in reader.respelt_dates(*first)]

@@ -52,6 +52,11 @@ def is_beetest_folder(names: Collection[str]) -> bool:
     return _PARTS["st"] in names or (_PARTS["e"] in names and has_more)
 
 
+def beetest_file_in(names: Collection[str]) -> str:
+    """The file that stands for such a folder."""
+    return _PARTS["st"] if _PARTS["st"] in names else _PARTS["e"]
+
+
 def is_beetest_file(path: Path) -> bool:
     """Like a folder, a file that lacks its script still counts."""
     if path.suffix != ".properties" or path.name == _PARTS["v"]:
@@ -110,7 +115,7 @@ def beetest_plan(place: Path, settings: Settings, overrides: Mapping[str, str]) 
     return Plan(
         folder,
         settings,
-        steps=(Stage(reader.script()),),
+        steps=(Stage(reader.script(), prelude=setup),),
         ddl=(Stage(Script(tuple(create for create, _ in tables))),),
         fixtures=tuple(fixture for _, fixture in tables),
         result=Expectation(expected, Comparison(), where),

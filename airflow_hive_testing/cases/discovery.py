@@ -7,12 +7,18 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from airflow_hive_testing.cases.beetest import is_beetest_file, is_beetest_folder, runs_select_beside_it
+from airflow_hive_testing.cases.beetest import (
+    beetest_file_in,
+    is_beetest_file,
+    is_beetest_folder,
+    runs_select_beside_it,
+)
 from airflow_hive_testing.cases.case import CASE_FILE, Case
 from airflow_hive_testing.cases.format import CaseKeys
-from airflow_hive_testing.cases.layers import as_list, default_keys, variants_of
+from airflow_hive_testing.cases.layers import default_keys, variants_of
 from airflow_hive_testing.config import SettingsCache
 from airflow_hive_testing.errors import InputError
+from airflow_hive_testing.files.validation import as_list
 from airflow_hive_testing.files.yaml_tree import YamlMap, read_yaml
 
 _CASE_FILE_OR_NEAR_MISS = re.compile(
@@ -36,6 +42,15 @@ def discover(*paths: str | os.PathLike[str], tags: Iterable[str] = ()) -> list[C
         if not wanted or not is_sound or case.tags & wanted
     ]
     return sorted(cases, key=lambda case: (case.id, case.path))
+
+
+def cases_of_file(file: Path, settings: SettingsCache) -> list[Case]:
+    """For a runner that is shown one file at a time. One file of each case's folder stands for the case."""
+    folder, names = file.parent, os.listdir(file.parent)  # noqa: PTH208
+    place = folder if file.name == (case_file_in(names) or beetest_file_in(names)) else file
+    if place not in _places_in(folder, names):
+        return []
+    return [case for case, _ in _cases_at(place, _id(place, str(place.parent)), settings)]
 
 
 def case_file_in(names: Collection[str]) -> str | None:
@@ -85,11 +100,15 @@ def _case_places(start: Path) -> Iterator[Path]:
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__pycache__")
-        files = [folder / name for name in names if name.endswith(".properties")]
-        files = list(filter(is_beetest_file, files))
-        if case_file_in(names) or (is_beetest_folder(names) and not any(map(runs_select_beside_it, files))):
-            yield folder
-        yield from files
+        yield from _places_in(folder, names)
+
+
+def _places_in(folder: Path, names: list[str]) -> Iterator[Path]:
+    files = [folder / name for name in names if name.endswith(".properties")]
+    files = list(filter(is_beetest_file, files))
+    if case_file_in(names) or (is_beetest_folder(names) and not any(map(runs_select_beside_it, files))):
+        yield folder
+    yield from files
 
 
 def _cases_at(place: Path, name: str, settings: SettingsCache) -> list[tuple[Case, bool]]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, WrapValidator
 
 from airflow_hive_testing.errors import InputError
 from airflow_hive_testing.files.validation import Model, OneOrMore, Text
@@ -38,10 +39,17 @@ def _whole_types(types: Any) -> Any:
     return types
 
 
+def _same_list(rows: Any, check: Callable[[Any], Any]) -> Any:
+    """Pydantic's copy would not know where the list was written."""
+    check(rows)
+    return rows
+
+
 # Empty text would count as a key that is not there, and so quietly test less.
 Filled = Annotated[Text, AfterValidator(_filled)]
 Database = Annotated[Text, AfterValidator(_database)]
 Tag = Annotated[Filled, AfterValidator(_tag)]
+InlineRows = Annotated[list[Any], WrapValidator(_same_list)]
 Types = Annotated[dict[Text, Text], BeforeValidator(_whole_types)]
 
 
@@ -69,7 +77,7 @@ class Rows(Model):
     """A data file, or rows written in place."""
 
     file: Filled | None = None
-    rows: list[Any] | None = None
+    rows: InlineRows | None = None
     delimiter: Text | None = None
     null_text: Text | None = None
     encoding: Filled | None = None
@@ -115,11 +123,14 @@ class Expect(Model):
     tables: dict[Text, ExpectedTable] = {}
     result: ExpectedResult | None = None
     directories: dict[Text, ExpectedRows] = {}
+    ctes: dict[Filled, ExpectedRows] = {}
     error: Filled | None = None
 
 
 class CaseKeys(Model):
     """One case, after its defaults and variant have been merged in."""
+
+    merged_keys: ClassVar = ("variants",)
 
     description: Text | None = None
     script: OneOrMore[Step] = []

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from airflow_hive_testing.errors import InputError, Location
+from airflow_hive_testing.files.validation import as_list
 from airflow_hive_testing.files.yaml_tree import YamlList, YamlMap, location_of
 from airflow_hive_testing.hql.variables import variable_name
 
@@ -45,10 +46,6 @@ def _check_spellings(variables: dict[Any, Any]) -> None:
     for name in variables:
         if name != variable_name(name) and variable_name(name) in variables:
             raise InputError(f"`{name}` and `{variable_name(name)}` are one variable.", location_of(name))
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def variants_of(tree: YamlMap, defaults: Iterable[dict[Any, Any]]) -> dict[str | None, YamlMap]:

@@ -23,7 +23,7 @@ from airflow_hive_testing.cases.format import (
     Rows,
     Step,
 )
-from airflow_hive_testing.cases.layers import as_list, variants_of
+from airflow_hive_testing.cases.layers import variants_of
 from airflow_hive_testing.cases.plan import Expectation, Fixture, Plan, Stage
 from airflow_hive_testing.cases.provisions import provisions_of
 from airflow_hive_testing.cases.snapshot_ddl import is_snapshot, with_snapshots
@@ -31,7 +31,7 @@ from airflow_hive_testing.cases.values import jinja_names, parse_duration, parse
 from airflow_hive_testing.config import Settings, load_settings
 from airflow_hive_testing.data.source import DataSource
 from airflow_hive_testing.errors import InputError, Location, located
-from airflow_hive_testing.files.validation import validate
+from airflow_hive_testing.files.validation import as_list, validate
 from airflow_hive_testing.files.yaml_tree import YamlMap, YamlText, location_of, read_yaml
 from airflow_hive_testing.hive_types import parse_type
 from airflow_hive_testing.hql.airflow_names import airflow_names, parse_moment
@@ -63,7 +63,11 @@ def load_plan(case: Case, overrides: Mapping[str, str]) -> Plan:
     variants = variants_of(tree, settings.defaults)
     if case.variant not in variants:
         raise InputError(f"The case {case.id} is no longer in this file.", tree.location)
-    return _Loader(variants[case.variant], overrides).plan(folder, settings)
+    return plan_of(variants[case.variant], folder, settings, overrides)
+
+
+def plan_of(keys: YamlMap, folder: Path, settings: Settings, overrides: Mapping[str, str]) -> Plan:
+    return _Loader(keys, overrides).plan(folder, settings)
 
 
 class _Loader:
@@ -83,13 +87,18 @@ class _Loader:
             raise InputError(
                 "A case needs either `script`, a file, or `hql`, its text.", self.place_of("script")
             )
-        if expect is None or not (expect.tables or expect.directories or expect.result or expect.error):
+        if expect is None or not (
+            expect.tables or expect.directories or expect.result or expect.ctes or expect.error
+        ):
             message = (
-                "The case expects nothing. Under `expect`, give `tables`, `result`, `directories` or `error`."
+                "The case expects nothing. Under `expect`, give `tables`, `result`, `directories`, `ctes` "
+                "or `error`."
             )
             raise InputError(message, self.place_of("expect"))
         if expect.error and expect.result:
             raise InputError("A script cannot both fail and give a `result`.", expect.error.location)
+        if expect.error and expect.ctes:
+            raise InputError("A script that fails may never reach its `ctes`.", expect.error.location)
         readers = [self.read(step.file, step) for step in keys.script] or [self.reader()]
         if keys.hql:
             readers[0].add_text(keys.hql, _first_line(keys.hql))
@@ -119,6 +128,7 @@ class _Loader:
                 if own.checks is not None
             },
             directories=_directories(expect.directories, names),
+            ctes=_ctes(expect.ctes),
             result=_expectation(expect.result, self.place_of("expect")) if expect.result else None,
             error=_pattern(expect.error) if expect.error else None,
             provisions=provisions_of(keys, names, self.database, settings),
@@ -194,6 +204,16 @@ def _directories(entries: Mapping[YamlText, ExpectedRows], names: ScriptReader) 
     return found
 
 
+def _ctes(entries: Mapping[YamlText, ExpectedRows]) -> dict[str, Expectation]:
+    found: dict[str, Expectation] = {}
+    for text, rows in entries.items():
+        name = text.strip().replace("`", "").lower()
+        if name in found:
+            raise InputError(f"The CTE {name} is already listed at {found[name].location}.", text.location)
+        found[name] = _expectation(rows, text.location)
+    return found
+
+
 def _first_line(text: YamlText) -> Location:
     return Location(text.location.path, (text.location.line or 1) + text.is_block)
 
@@ -225,7 +245,7 @@ def _source(keys: Rows, place: Location) -> DataSource:
     given: dict[str, Any] = {name: str(value) for name, value in options.items() if value is not None}
     return DataSource(
         keys.file.path if keys.file is not None else None,
-        keys.rows or (),
+        () if keys.rows is None else keys.rows,
         location_of(keys.file, place),
         **given,
     )

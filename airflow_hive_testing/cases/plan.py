@@ -25,6 +25,8 @@ class Stage:
 
     script: Script
     database: str = "default"
+    prelude: int = 0
+    """How many of the first statements only prepare the test."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Plan:
     tables: Mapping[TableName, Expectation] = field(default_factory=dict)
     checks: Mapping[TableName, CheckSuite] = field(default_factory=dict)
     directories: Mapping[str, Expectation] = field(default_factory=dict)
+    ctes: Mapping[str, Expectation] = field(default_factory=dict)
     result: Expectation | None = None
     error: Pattern[str] | None = None
     provisions: Provisions = field(default_factory=Provisions)

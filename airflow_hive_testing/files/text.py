@@ -46,9 +46,9 @@ def decode(content: bytes, path: Path, encoding: str = "utf-8", advice: str = "S
         raise InputError(f"`{encoding}` is not a text encoding.") from None
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, text: str | bytes) -> None:
     """A reader sees the old file or the new one, never a part."""
-    content = text.encode(errors="backslashreplace")
+    content = text if isinstance(text, bytes) else text.encode(errors="backslashreplace")
     try:
         if path.exists() and not path.is_file():  # /dev/stdout and pipes cannot be replaced
             path.write_bytes(content)

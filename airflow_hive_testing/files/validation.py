@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -38,19 +38,21 @@ def _text(value: object, info: ValidationInfo) -> YamlText:
     raise ValueError("must be text. Put it in quotes if it starts with `{` or `[`")
 
 
-def _as_list(value: object) -> object:
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
 T = TypeVar("T")
-Text = Annotated[YamlText, PlainValidator(_text, json_schema_input_type=str)]
-OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
+Text = Annotated[YamlText, PlainValidator(_text)]
+OneOrMore = Annotated[list[T], BeforeValidator(as_list)]
 
 
 class Model(BaseModel):
     """Refuses unknown keys, and keys left without a value: either would quietly test less."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    merged_keys: ClassVar[tuple[str, ...]] = ()
+    """Keys of the file that are gone by now, but that a misspelt one may have meant."""
 
     @classmethod
     def from_short_form(cls, node: Any) -> Any:
@@ -63,7 +65,10 @@ class Model(BaseModel):
         node = cls.from_short_form(node)
         for key, value in node.items() if isinstance(node, dict) else ():
             if key not in cls.model_fields:
-                hint = suggestion(key, cls.model_fields) or f" Known here: {', '.join(cls.model_fields)}."
+                hint = (
+                    suggestion(key, {*cls.model_fields, *cls.merged_keys} - {key})
+                    or f" Known here: {', '.join(cls.model_fields)}."
+                )
                 raise InputError(f"Unknown key `{key}`.{hint}", location_of(key))
             if value is None:
                 raise InputError(f"`{key}` has no value. Fill it in or remove it.", location_of(key))

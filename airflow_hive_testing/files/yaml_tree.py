@@ -54,6 +54,7 @@ class YamlMap(dict[Any, Any]):
 
 class YamlList(list[Any]):
     location: Location
+    column: int
 
 
 def location_of(node: object, default: Location | None = None) -> Location | None:
@@ -62,7 +63,10 @@ def location_of(node: object, default: Location | None = None) -> Location | Non
 
 def read_yaml(path: Path) -> YamlMap:
     """The mapping that a file holds; an empty file is an empty one."""
-    text = decode(read_bytes(path), path)
+    return parse_yaml(decode(read_bytes(path), path), path)
+
+
+def parse_yaml(text: str, path: Path) -> YamlMap:
     if "\x85" in text:
         message = "YAML would read the control character U+0085 as a line break. Remove it."
         raise InputError(message, Location(str(path), text.partition("\x85")[0].count("\n") + 1))
@@ -152,6 +156,8 @@ class _Builder:
             is_list = isinstance(event, yaml.SequenceStartEvent)
             node = YamlList(children) if is_list else self.mapping(children, place)
             node.location = place
+            if is_list:
+                node.column = event.start_mark.column
         if event.anchor:
             self.anchors[event.anchor] = node, self.nodes - before, self.deepest - depth
         self.deepest = max(self.deepest, deepest)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, cast
 
 from airflow_hive_testing.errors import InputError
@@ -60,6 +61,18 @@ def tokenize(sql: str) -> list[Token]:
                 raise InputError(f"Brackets are nested deeper than the limit of {MAX_NESTING}.")
             tokens.append(Token(cast(Kind, kind), text, match.start(), position, key))
     return tokens
+
+
+def partners(tokens: Sequence[Token]) -> dict[int, int]:
+    """For the index of each `(`, `[` and CASE, that of the token which closes it."""
+    closers = {"(": ")", "[": "]", "CASE": "END"}
+    found, waiting = {}, []
+    for index, token in enumerate(tokens):
+        if token.key in closers:
+            waiting.append(index)
+        elif waiting and token.key == closers[tokens[waiting[-1]].key]:
+            found[waiting.pop()] = index
+    return found
 
 
 def comment_end(text: str, start: int) -> int:

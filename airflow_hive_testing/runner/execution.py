@@ -20,8 +20,10 @@ from airflow_hive_testing.isolation.read_through import check_present
 from airflow_hive_testing.isolation.sandbox import SandboxSession
 from airflow_hive_testing.models.checks import SuiteResult
 from airflow_hive_testing.models.result import Diff, StatementRun
-from airflow_hive_testing.runner.expectations import Directories, result_diff, table_diff
+from airflow_hive_testing.runner.ctes import expected_ctes
+from airflow_hive_testing.runner.expectations import Directories, Judge, result_diff, table_diff
 from airflow_hive_testing.runner.fixtures import Fixtures
+from airflow_hive_testing.runner.shuffle import Reorder
 from airflow_hive_testing.runner.usage import Surveyed, jdbc_declarations, named_in, survey
 
 Surveys = list[tuple[Stage, list[Surveyed]]]
@@ -50,7 +52,14 @@ def _jdbc_use(plan: Plan, entries: list[Surveyed]) -> JdbcUse:
 class Execution:
     """Making one checks every statement, so a case that the sandbox refuses never reaches an engine."""
 
-    def __init__(self, plan: Plan, on_statement: Callable[[Statement], None] | None) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        on_statement: Callable[[Statement], None] | None,
+        judge: Judge,
+        reorder: Reorder | None,
+    ) -> None:
+        self.judge = judge
         self.plan = plan
         self.on_statement = on_statement
         real = plan.provisions.read_through
@@ -60,7 +69,9 @@ class Execution:
         self.ddl = _surveys(plan, plan.ddl)
         self.setup, self.steps = _surveys(plan, [plan.setup], real), _surveys(plan, plan.steps, real)
         later = _flat(self.setup + self.steps)
-        self.fixtures = Fixtures(plan.fixtures, _flat(self.ddl), later, has_files=bool(plan.provisions.files))
+        self.fixtures = Fixtures(
+            plan.fixtures, _flat(self.ddl), later, reorder, has_files=bool(plan.provisions.files)
+        )
         self.fixtures.read.update(plan.checked_tables)
         self.jdbc = _jdbc_use(plan, _flat(self.ddl) + later)
         self.directories = Directories(plan.directories)
@@ -70,6 +81,7 @@ class Execution:
                 "The case expects a `result`, but the script has no query.", plan.result.location
             )
         self.last_query = queries[-1] if plan.result else None
+        self.ctes = expected_ctes(plan.ctes, [entries for _, entries in self.steps])
         self.statements: list[StatementRun] = []
         self.diffs: list[Diff] = []
         self.checks: list[SuiteResult] = []
@@ -110,8 +122,12 @@ class Execution:
             for name in (*plan.tables, *plan.checked_tables):
                 session.revive(name)
             known = self.fixtures.known
-            self.diffs += [table_diff(session, name, wanted, known) for name, wanted in plan.tables.items()]
-            self.diffs += [self.directories.diff(session, *pair) for pair in plan.directories.items()]
+            self.diffs += [
+                table_diff(session, name, wanted, known, self.judge) for name, wanted in plan.tables.items()
+            ]
+            self.diffs += [
+                self.directories.diff(session, *pair, self.judge) for pair in plan.directories.items()
+            ]
             if plan.checks:  # as with expected rows, a case's tables may be read whole
                 session.engine.execute("SET hive.mapred.mode=nonstrict")
             self.checks += [run_checks(suite, session) for suite in plan.checks.values()]
@@ -139,9 +155,11 @@ class Execution:
             self.fixtures.after(session, entry)
 
     def _run_one(self, session: SandboxSession, entry: Surveyed) -> None:
+        for cte in (cte for cte in self.ctes if cte.entry is entry):
+            self.diffs.append(self.judge(cte.subject, cte.expected, session.run(cte.query), None))
         stream = session.run(entry.statement)
         if entry is self.last_query and self.plan.result:
-            self.diffs.append(result_diff(self.plan.result, entry.statement.text, stream))
+            self.diffs.append(result_diff(self.plan.result, entry.statement.text, stream, self.judge))
         drain(stream)
         for ref in entry.outline.paths:
             if ref.role == "directory" and entry.outline.kind == "change":

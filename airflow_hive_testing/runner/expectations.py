@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from airflow_hive_testing.cases.plan import Expectation
 from airflow_hive_testing.compare.rows import Golden
@@ -17,32 +17,33 @@ from airflow_hive_testing.isolation.sandbox import SandboxSession
 from airflow_hive_testing.models.result import Diff
 from airflow_hive_testing.models.table import Column, RowStream, Table
 
+SortedBy = tuple[int, ...] | None
+Judge = Callable[[str, Expectation, RowStream, SortedBy], Diff]
 
-def _diff(
-    subject: str, expected: Expectation, actual: RowStream, sorted_by: tuple[int, ...] | None = None
-) -> Diff:
+
+def compared(subject: str, expected: Expectation, actual: RowStream, sorted_by: SortedBy) -> Diff:
     with located(expected.location):
         golden = Golden(expected.source, actual.columns, expected.comparison)
         return golden.compare(subject, actual.rows, sorted_by)
 
 
-def result_diff(expected: Expectation, query: str, actual: RowStream) -> Diff:
+def result_diff(expected: Expectation, query: str, actual: RowStream, judge: Judge) -> Diff:
     ordered = expected.comparison.ordered
     sorted_by = None if ordered is False else sort_columns(query, [column.name for column in actual.columns])
     if ordered and sorted_by is None:
         sorted_by = tuple(range(len(actual.columns)))
-    return _diff("result", expected, actual, sorted_by)
+    return judge("result", expected, actual, sorted_by)
 
 
 def table_diff(
-    session: SandboxSession, name: TableName, expected: Expectation, known: Iterable[TableName]
+    session: SandboxSession, name: TableName, expected: Expectation, known: Iterable[TableName], judge: Judge
 ) -> Diff:
     with located(expected.location):
         table = session.describe(name)
         if table is None:
             hint = suggestion(str(name), (str(other) for other in known if other != name))
             raise InputError(f"The case expects rows in {name}, but the script leaves no such table.{hint}")
-        return _diff(str(name), expected, session.read(table))
+        return judge(str(name), expected, session.read(table), None)
 
 
 class Directories:
@@ -59,7 +60,7 @@ class Directories:
         columns = session.run(own_statement(ref.query)).columns if place[1] in self.wanted else ()
         self.written[place] = ref, columns
 
-    def diff(self, session: SandboxSession, uri: str, expected: Expectation) -> Diff:
+    def diff(self, session: SandboxSession, uri: str, expected: Expectation, judge: Judge) -> Diff:
         with located(expected.location):
             store, path = split_path(uri)
             found = [place for place in self.written if place[1] == path]
@@ -82,4 +83,4 @@ class Directories:
             )
             actual = session.read(Table(name, tuple(stored)))
             named = (Column(own.name, read.type) for own, read in zip(columns, actual.columns, strict=True))
-            return _diff(uri, expected, RowStream(tuple(named), actual.rows))
+            return judge(uri, expected, RowStream(tuple(named), actual.rows), None)

@@ -10,6 +10,7 @@ from airflow_hive_testing.errors import InputError, located, suggestion
 from airflow_hive_testing.hql.names import TableName
 from airflow_hive_testing.isolation.sandbox import SandboxSession
 from airflow_hive_testing.models.table import Table
+from airflow_hive_testing.runner.shuffle import Reorder
 from airflow_hive_testing.runner.usage import Surveyed, named_in
 
 
@@ -17,8 +18,15 @@ class Fixtures:
     """`ddl` runs before the rows are loaded, and `later`, the set-up and the script, after."""
 
     def __init__(
-        self, fixtures: Sequence[Fixture], ddl: list[Surveyed], later: list[Surveyed], *, has_files: bool
+        self,
+        fixtures: Sequence[Fixture],
+        ddl: list[Surveyed],
+        later: list[Surveyed],
+        reorder: Reorder | None,
+        *,
+        has_files: bool,
     ) -> None:
+        self.reorder = reorder
         self.fixtures = fixtures
         self.known = named_in(ddl + later)
         # A table that gets rows in any other way must keep the format that they arrive in.
@@ -46,14 +54,16 @@ class Fixtures:
                 if table is None and fixture.name in self.declared_later:
                     self.waiting[fixture.name] = fixture
                 else:
-                    self.hints += session.fill(self._prepared(session, fixture, table), fixture.sources)
+                    self.hints += session.fill(
+                        self._prepared(session, fixture, table), fixture.sources, self.reorder
+                    )
 
     def after(self, session: SandboxSession, entry: Surveyed) -> None:
         """An input that the script declares itself gets its rows as soon as it exists."""
         for name in entry.named("create") & self.waiting.keys():
             fixture = self.waiting.pop(name)
             with located(fixture.location):
-                self.hints += session.fill(self._described(session, name), fixture.sources)
+                self.hints += session.fill(self._described(session, name), fixture.sources, self.reorder)
 
     def _prepared(self, session: SandboxSession, fixture: Fixture, table: Table | None) -> Table:
         if table and fixture.declared and fixture.declared.all_columns != table.all_columns:

@@ -27,6 +27,8 @@ from airflow_hive_testing.hql.secrets import mask_secrets
 from airflow_hive_testing.isolation.sandbox import SandboxSession
 from airflow_hive_testing.models.result import CaseResult, Status
 from airflow_hive_testing.runner.execution import Execution
+from airflow_hive_testing.runner.expectations import Judge, compared
+from airflow_hive_testing.runner.shuffle import Reorder, other_orders
 
 
 def run_case(
@@ -46,7 +48,11 @@ def run_case(
 
 
 class CaseRun:
-    """One run of one case, which another thread or a signal handler can cancel."""
+    """One run of one case, which another thread or a signal handler can cancel.
+
+    With a `shuffle` seed, a case that passes must do so again with its given rows in other orders. `adapt`
+    changes the plan before it runs, and `judge` compares each set of actual rows with its expectation.
+    """
 
     def __init__(
         self,
@@ -58,6 +64,9 @@ class CaseRun:
         keep: bool = False,
         on_statement: Callable[[Statement], None] | None = None,
         progress: Progress | None = None,
+        shuffle: int | None = None,
+        adapt: Callable[[Plan], Plan] = lambda plan: plan,
+        judge: Judge = compared,
     ) -> None:
         self.case = case
         self.engine_name = engine
@@ -66,6 +75,11 @@ class CaseRun:
         self.keep = keep
         self.on_statement = on_statement
         self.progress = progress
+        self.shuffle = shuffle
+        self.adapt = adapt
+        self.judge = judge
+        self.error: Exception | None = None
+        """What stopped the last try, an error that the case expects included."""
         self._engine: Engine | None = None
         self._stopped: str | None = None
 
@@ -78,33 +92,48 @@ class CaseRun:
         started = time.perf_counter()
         result = CaseResult(self.case.id, "error", mask_secrets(self.engine_name or ""), 0)
         try:
-            plan = load_plan(self.case, self.vars)
+            plan = self.adapt(load_plan(self.case, self.vars))
             name = plan.engine or self.engine_name or plan.settings.engine
             result = self._try(plan, name)
             fallback = self.fallback or plan.settings.fallback
             if result.status == "unsupported" and fallback and fallback != name:
                 reason = f"fell back from {result.engine}: {result.message.removesuffix(FALLBACK_HINT)}"
-                result = self._try(plan, fallback)
+                name = fallback
+                result = self._try(plan, name)
                 result = replace(result, warnings=(reason.rstrip(), *result.warnings))
+            if result.passed and self.shuffle is not None and plan.fixtures:
+                result = self._in_other_orders(plan, name, result, self.shuffle)
         except Exception as error:
             result = self._with_error(result, error)
         return replace(result, seconds=time.perf_counter() - started)
 
-    def _try(self, plan: Plan, name: str) -> CaseResult:
+    def _in_other_orders(self, plan: Plan, name: str, first: CaseResult, seed: int) -> CaseResult:
+        for order, reorder in other_orders(seed):
+            again = self._try(plan, name, reorder)
+            if not again.passed:
+                lead = "The case passes by luck. " * (again.status == "failed")
+                message = f"{lead}With its given rows {order}: {again.message}"
+                return replace(again, message=message, kept=first.kept)
+        return first
+
+    def _try(self, plan: Plan, name: str, reorder: Reorder | None = None) -> CaseResult:
+        self.error = None
         result = CaseResult(self.case.id, "error", mask_secrets(name), 0)
         try:
-            return self._on_engine(plan, name, result)
+            return self._on_engine(plan, name, result, reorder)
         except Exception as error:
             return self._with_error(result, error)
 
-    def _on_engine(self, plan: Plan, name: str, result: CaseResult) -> CaseResult:
-        execution = Execution(plan, self.on_statement)
+    def _on_engine(self, plan: Plan, name: str, result: CaseResult, reorder: Reorder | None) -> CaseResult:
+        execution = Execution(plan, self.on_statement, self.judge, reorder)
+        keep = self.keep and reorder is None
         engine = open_engine(name, plan.settings, self.progress)
         session = SandboxSession(
-            engine, plan.settings, plan.folder, plan.provisions, may_read=_inside(plan.folder), keep=self.keep
+            engine, plan.settings, plan.folder, plan.provisions, may_read=_inside(plan.folder), keep=keep
         )
         try:
             self._execute(execution, session, plan.timeout)
+            self.error = execution.refusal
             status, message = _verdict(plan, execution, engine)
             result = replace(result, status=status, message=message)
         except Exception as error:
@@ -115,7 +144,7 @@ class CaseRun:
             result = self._with_error(result, leftover)
         elif leftover:
             session.notes.append(leftover.message)
-        if self.keep and session.jdbc.live:
+        if keep and session.jdbc.live:
             copies = session.jdbc.live.copies.items()
             session.notes += (f"kept the table {name} in {remote.place}." for remote, name in copies)
         if result.status == "failed":
@@ -129,7 +158,7 @@ class CaseRun:
             scripts={
                 path: sha for stage in plan.ddl + plan.steps for path, sha in stage.script.digests.items()
             },
-            kept=tuple(session.databases.made) if self.keep else (),
+            kept=tuple(session.databases.made) if keep else (),
         )
 
     def _execute(self, execution: Execution, session: SandboxSession, timeout: float | None) -> None:
@@ -154,12 +183,13 @@ class CaseRun:
             raise CancelledError(self._stopped)
 
     def _with_error(self, result: CaseResult, error: Exception) -> CaseResult:
+        self.error = error
         if not isinstance(error, HiveTestError):
             # A fault of ours must not stop the other cases, nor pass for a verdict.
             trace = "".join(traceback.format_exception(error))
             return replace(result, status="error", message=mask_secrets(f"Internal error:\n{trace}"))
         if self._stopped:
-            error = CancelledError(self._stopped, error.location)
+            self.error = error = CancelledError(self._stopped, error.location)
         status: Status = "unsupported" if isinstance(error, UnsupportedError) else "error"
         return replace(
             result, status=status, message=mask_secrets(str(error)), retryable=isinstance(error, EngineError)
