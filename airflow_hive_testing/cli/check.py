@@ -16,7 +16,7 @@ from airflow_hive_testing.cli.options import (
     assignments,
     jinja_context,
 )
-from airflow_hive_testing.cli.reporting import JsonOption, conclude, failure_json, failures_in
+from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, JunitOption, Reports, as_json, conclude
 from airflow_hive_testing.cli.scripts import DatabaseOption, DateOption
 
 
@@ -29,6 +29,8 @@ def check(
     params: ParamOption = None,
     no_samples: Annotated[bool, typer.Option("--no-samples", help="Fetch no offending rows.")] = False,
     json_file: JsonOption = None,
+    junit_file: JunitOption = None,
+    html_file: HtmlOption = None,
 ) -> None:
     """Check a real table's data. Only queries are sent."""
     from airflow_hive_testing.cases.checks import read_checks
@@ -36,15 +38,15 @@ def check(
     from airflow_hive_testing.config import load_settings
     from airflow_hive_testing.connection import open_session
     from airflow_hive_testing.hql.script import ScriptReader
-    from airflow_hive_testing.reports.checks import check_lines, checks_data, checks_summary
+    from airflow_hive_testing.reports.checks import check_lines, checks_data, checks_entry, checks_summary
 
-    with failures_in([(json_file, failure_json)], [path]):
+    reports = Reports("check", json_file, junit_file, html_file)
+    with reports.unfinished([path]):
         names = ScriptReader(
             assignments(variables), lambda: jinja_context(date, params), jinja=True, strict_vars=True
         )
         suite = read_checks(path.resolve(), names)
         with closing(open_session(engine, load_settings(path.resolve().parent), database)) as session:
             result = run_checks(replace(suite, samples=0) if no_samples else suite, session)
-    conclude(
-        json_file, checks_data(result), check_lines(result), checks_summary(result), passed=result.passed
-    )
+    reports.write(lambda: as_json(checks_data(result)), lambda: [checks_entry(result, reports.seconds)])
+    conclude(check_lines(result), checks_summary(result), passed=result.passed)

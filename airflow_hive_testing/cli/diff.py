@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from airflow_hive_testing.cli.options import assignments, status_line
-from airflow_hive_testing.cli.reporting import JsonOption, conclude, failure_json, failures_in
+from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, JunitOption, Reports, as_json, conclude
 
 SOURCES = "An engine, a database of the settings, a SQLAlchemy URL, airflow:CONN_ID, or `file`."
 
@@ -35,16 +35,19 @@ def diff(
         typer.Option("--file-option", metavar="K=V", help="delimiter, null_text, encoding or date_format."),
     ] = None,
     json_file: JsonOption = None,
+    junit_file: JunitOption = None,
+    html_file: HtmlOption = None,
 ) -> None:
     """Compare two tables' rows by key. Only queries are sent."""
     from airflow_hive_testing.config import load_settings
     from airflow_hive_testing.hive_types.display import one_line
     from airflow_hive_testing.models.table_diff import DiffRequest, Selection
     from airflow_hive_testing.reconcile.run import FILE, DiffRun
-    from airflow_hive_testing.reports.table_diff import diff_data, diff_lines, diff_summary
+    from airflow_hive_testing.reports.table_diff import diff_data, diff_entry, diff_lines, diff_summary
 
     sides = Selection(left_source, left_table, left_where), Selection(right_source, right_table, right_where)
-    with failures_in([(json_file, failure_json)], [Path(own.table) for own in sides if own.source == FILE]):
+    reports = Reports("diff", json_file, junit_file, html_file)
+    with reports.unfinished([Path(own.table) for own in sides if own.source == FILE]):
         request = DiffRequest(
             *sides,
             key,
@@ -57,4 +60,5 @@ def diff(
         )
         found = DiffRun(request, load_settings(Path.cwd()), lambda text: status_line(one_line(text))).run()
     status_line("")
-    conclude(json_file, diff_data(found), diff_lines(found), diff_summary(found), passed=found.passed)
+    reports.write(lambda: as_json(diff_data(found)), lambda: [diff_entry(found, reports.seconds)])
+    conclude(diff_lines(found), diff_summary(found), passed=found.passed)

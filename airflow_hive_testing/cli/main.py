@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from airflow_hive_testing.cli import check, diff, run, schema, scripts, server, sweep
+from airflow_hive_testing.cli import authoring, check, diff, mutate, run, schema, scripts, server, sweep
 from airflow_hive_testing.cli.options import Exit, note
 from airflow_hive_testing.errors import HiveTestError
 
@@ -19,11 +19,15 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run.run)
+app.command()(authoring.new)
+app.command()(authoring.record)
+app.command()(mutate.mutate)
 app.command()(scripts.render)
 app.command()(scripts.query)
 app.command()(check.check)
 app.command()(diff.diff)
 app.command()(sweep.sweep)
+app.command("json-schema")(authoring.json_schema)
 app.add_typer(schema.app, name="schema")
 app.add_typer(server.app, name="server")
 

@@ -4,36 +4,29 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from airflow_hive_testing.cli.options import Exit
 from airflow_hive_testing.errors import HiveTestError, InputError
 
+if TYPE_CHECKING:
+    from airflow_hive_testing.reports.entries import Entry
+
 FORMAT = 1
 JsonOption = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write a JSON report.")]
+JunitOption = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")]
+HtmlOption = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Write a page, as one file.")]
 
 
 def as_json(data: Mapping[str, Any]) -> str:
     return json.dumps({"format": FORMAT, **data}, indent=2) + "\n"
-
-
-def conclude(
-    json_file: Path | None, data: Mapping[str, Any], lines: Iterable[str], summary: str, *, passed: bool
-) -> None:
-    """Write the report, print the findings above their summary, and set the exit status."""
-    from airflow_hive_testing.files.text import write_atomically
-
-    if json_file:
-        write_atomically(json_file, as_json(data))
-    typer.echo("\n".join([*lines, ""]))
-    typer.secho(summary, fg="green" if passed else "red", bold=True)
-    if not passed:
-        raise typer.Exit(Exit.NOT_PASSED)
 
 
 def failure_json(message: str) -> str:
@@ -41,26 +34,78 @@ def failure_json(message: str) -> str:
     return as_json({"error": message})
 
 
-@contextmanager
-def failures_in(
-    reports: Iterable[tuple[Path | None, Callable[[str], str]]], inputs: Sequence[Path]
-) -> Iterator[None]:
-    """Until the work inside has ended well, each file says that it has not. A pipe cannot take that back."""
-    from airflow_hive_testing.files.text import write_atomically
-    from airflow_hive_testing.hql.secrets import mask_secrets
+@dataclass
+class Reports:
+    """The files that one command was asked for."""
 
-    files = [(file, text) for file, text in reports if file and (file.is_file() or not file.exists())]
-    for file, _ in files:
-        if os.path.realpath(file) in map(os.path.realpath, inputs):
-            raise InputError(f"The report would overwrite {file}, which is to be read.")
+    command: str
+    json: Path | None = None
+    junit: Path | None = None
+    html: Path | None = None
+    json_failure: Callable[[str], str] = failure_json
+    started: float = field(default_factory=time.perf_counter)
 
-    def write(message: str) -> None:
-        for file, text in files:
-            write_atomically(file, text(message))
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.started
 
-    write("The command did not finish.")
-    try:
-        yield
-    except HiveTestError as error:
-        write(mask_secrets(str(error)))
-        raise
+    def write(
+        self,
+        json_text: Callable[[], str],
+        entries: Callable[[], Sequence[Entry]],
+        page: Callable[[], str] | None = None,
+    ) -> None:
+        """Nothing is worked out for a file that was not asked for."""
+        from airflow_hive_testing.files.text import write_atomically
+
+        if self.json:
+            write_atomically(self.json, json_text())
+        if self.junit:
+            from airflow_hive_testing.reports.junit import junit_report
+
+            write_atomically(self.junit, junit_report(entries()))
+        if self.html:
+            from airflow_hive_testing.reports.results_page import results_page
+
+            write_atomically(self.html, page() if page else results_page(entries()))
+
+    def fail(self, message: str) -> None:
+        """Say so in each file. A pipe could not take it back."""
+        from airflow_hive_testing.reports.entries import failure
+
+        Reports(self.command, _regular(self.json), _regular(self.junit), _regular(self.html)).write(
+            lambda: self.json_failure(message),
+            lambda: [failure("command", f"hive-test {self.command}", message)],
+        )
+
+    @contextmanager
+    def unfinished(self, inputs: Sequence[Path] = ()) -> Iterator[None]:
+        """Until `write` is called, each file says that the command has not ended well."""
+        from airflow_hive_testing.hql.secrets import mask_secrets
+
+        files = list(filter(None, map(_regular, (self.json, self.junit, self.html))))
+        paths = list(map(os.path.realpath, files))
+        for file, path in zip(files, paths, strict=True):
+            if path in map(os.path.realpath, inputs):
+                raise InputError(f"The report would overwrite {file}, which is to be read.")
+            if paths.count(path) > 1:
+                raise InputError(f"Two reports would be written to {file}.")
+        self.fail("The command did not finish.")
+        try:
+            yield
+        except HiveTestError as error:
+            self.fail(mask_secrets(str(error)))
+            raise
+
+
+def _regular(file: Path | None) -> Path | None:
+    return file if file and (file.is_file() or not file.exists()) else None
+
+
+def conclude(lines: Iterable[str], summary: str, *, passed: bool) -> None:
+    """Print the findings above their summary, and set the exit status."""
+    if text := "\n".join(lines):
+        typer.echo(f"{text}\n")
+    typer.secho(summary, fg="green" if passed else "red", bold=True)
+    if not passed:
+        raise typer.Exit(Exit.NOT_PASSED)

@@ -2,104 +2,103 @@
 
 from __future__ import annotations
 
-import time
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from airflow_hive_testing.cli.options import EngineOption, Exit, VarOption, assignments, note, status_line
-from airflow_hive_testing.cli.reporting import JsonOption
+from airflow_hive_testing.cli.options import EngineOption, Exit, VarOption, assignments, status_line
+from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, JunitOption, Reports
+from airflow_hive_testing.cli.suites import (
+    FallbackOption,
+    PathsArgument,
+    TagOption,
+    TextOption,
+    chosen_cases,
+    print_result,
+    progress,
+)
+from airflow_hive_testing.errors import InputError, display_path
 
 if TYPE_CHECKING:
-    from airflow_hive_testing.models.result import CaseResult
-
-_COLOURS = {"passed": "green", "failed": "red", "error": "red", "unsupported": "yellow"}
+    from airflow_hive_testing.authoring.update import Updates
+    from airflow_hive_testing.cases.case import Case
+    from airflow_hive_testing.runner import CaseRun
 
 
 def run(
-    paths: Annotated[list[Path] | None, typer.Argument(help="Folders of cases.", show_default=".")] = None,
+    paths: PathsArgument = None,
     engine: EngineOption = None,
-    fallback: Annotated[
-        str | None,
-        typer.Option(
-            "--fallback", metavar="E", help="The engine for cases that the first one calls unsupported."
-        ),
-    ] = None,
-    text: Annotated[
-        str, typer.Option("-k", metavar="TEXT", help="Only cases whose id holds this text.")
-    ] = "",
-    tags: Annotated[
-        list[str] | None, typer.Option("--tag", metavar="T", help="Only cases with this tag.")
-    ] = None,
+    fallback: FallbackOption = None,
+    text: TextOption = "",
+    tags: TagOption = None,
     variables: VarOption = None,
     keep: Annotated[bool, typer.Option("--keep", help="Leave each sandbox in place, to look into.")] = False,
+    update: Annotated[
+        bool, typer.Option("--update", help="Rewrite expected rows to what the scripts give.")
+    ] = False,
+    shuffle: Annotated[
+        bool, typer.Option("--shuffle", help="Fail cases that depend on the order of their given rows.")
+    ] = False,
+    seed: Annotated[
+        int | None, typer.Option("--seed", metavar="N", help="For --shuffle.", show_default="0")
+    ] = None,
     json_file: JsonOption = None,
+    junit_file: JunitOption = None,
+    html_file: HtmlOption = None,
 ) -> None:
     """Run cases, each in a sandbox of its own."""
-    from airflow_hive_testing.cases.discovery import discover
-    from airflow_hive_testing.files.text import write_atomically
+    from airflow_hive_testing.reports.cases import case_entry
     from airflow_hive_testing.reports.json_report import json_report
     from airflow_hive_testing.reports.text import summary
     from airflow_hive_testing.runner import CaseRun
 
-    started = time.perf_counter()
-    overrides = assignments(variables)
-    cases = [case for case in discover(*paths or (), tags=tags or ()) if text.lower() in case.id.lower()]
-    if json_file:  # a report from an earlier run must not outlive one that is cut short
-        write_atomically(json_file, json_report([]))
-    if not cases:
-        note("No case matches." if text or tags else "No case found: a case is a folder with a case.yaml.")
-        raise typer.Exit(Exit.NOTHING_FOUND)
-    for name in filter(None, (engine, fallback)):
-        _check_engine(name, [case.path for case in cases])
+    reports = Reports("run", json_file, junit_file, html_file, lambda _: json_report([]))
     results = []
-    for number, case in enumerate(cases, 1):
-        counter = f"[{number}/{len(cases)}]"
-        status_line(f"{counter} {case.id!r}")
-        results.append(
-            CaseRun(case, engine, fallback=fallback, vars=overrides, keep=keep, progress=_progress).run()
+    with reports.unfinished():
+        if seed is not None and not shuffle:
+            raise InputError("--seed has no effect without --shuffle.")
+        run_of = partial(
+            CaseRun, engine=engine, fallback=fallback, vars=assignments(variables), progress=progress
         )
-        status_line("")
-        _print(counter, results[-1])
-    if json_file:
-        write_atomically(json_file, json_report(results))
+        cases = chosen_cases(paths, text, tags, [engine, fallback], reports)
+        updates = _update(cases, run_of) if update else None
+        settled = updates.settled if updates and not (keep or shuffle) else {}
+        for number, case in enumerate(cases, 1):
+            counter = f"[{number}/{len(cases)}]"
+            status_line(f"{counter} {case.id!r}")
+            result = (
+                settled.get(case) or run_of(case, keep=keep, shuffle=(seed or 0) if shuffle else None).run()
+            )
+            results.append(
+                replace(result, warnings=(*result.warnings, *updates.notes[case])) if updates else result
+            )
+            print_result(counter, results[-1])
+    reports.write(lambda: json_report(results), lambda: list(map(case_entry, results)))
     wrong = [result for result in results if not result.passed]
     typer.echo()
     for result in wrong if len(results) > 1 else ():
-        _print("", result, brief=True)
-    line = f"{summary(results)} in {time.perf_counter() - started:.1f} s"
-    typer.secho(line, fg="red" if wrong else "green", bold=True)
+        print_result("", result, brief=True)
+    updated = f"; {len(updates.written)} file(s) updated" if updates else ""
+    typer.secho(
+        f"{summary(results)} in {reports.seconds:.1f} s{updated}", fg="red" if wrong else "green", bold=True
+    )
     if wrong:
         never_ran = all(result.retryable and not result.statements for result in results)
         raise typer.Exit(Exit.COULD_NOT_RUN if never_ran else Exit.NOT_PASSED)
 
 
-def _check_engine(engine: str, places: list[Path]) -> None:
-    """A name that no case's settings know is a mistake in the command, not in the cases."""
-    from airflow_hive_testing.config import SettingsCache
-    from airflow_hive_testing.engines.registry import engine_address
-    from airflow_hive_testing.errors import InputError
+def _update(cases: Sequence[Case], run_of: Callable[[Case], CaseRun]) -> Updates:
+    from airflow_hive_testing.authoring.update import update
+    from airflow_hive_testing.hive_types.display import one_line, printable
 
-    settings, problems = SettingsCache(), []
-    for place in places:
-        try:
-            engine_address(engine, settings.of(place))
-            return
-        except InputError as error:
-            problems.append(error)
-    raise problems[0]
-
-
-def _progress(message: str) -> None:
+    updates = update(map(run_of, cases), lambda case: status_line(f"updating {case.id!r}"))
     status_line("")
-    note(message)
-
-
-def _print(counter: str, result: CaseResult, *, brief: bool = False) -> None:
-    from airflow_hive_testing.reports.text import details, verdict
-
-    status, _, rest = verdict(result).partition(" ")
-    typer.echo(f"{counter} {typer.style(status, fg=_COLOURS[result.status], bold=True)} {rest}".lstrip())
-    if not brief and (more := details(result)):
-        typer.echo(more)
+    for path, lines in updates.written.items():
+        typer.secho(one_line(f"UPDATED {display_path(path)}"), bold=True)
+        for line in lines:
+            typer.secho(f"  {printable(line)}", fg={"+": "green", "-": "red"}.get(line[:1]))
+        typer.echo()
+    return updates

@@ -17,8 +17,7 @@ from airflow_hive_testing.cli.options import (
     note,
     status_line,
 )
-from airflow_hive_testing.cli.reporting import JsonOption, failure_json, failures_in
-from airflow_hive_testing.errors import InputError
+from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, JunitOption, Reports
 
 if TYPE_CHECKING:
     from airflow_hive_testing.schema.sources import Sources
@@ -114,15 +113,13 @@ def diff(
     variables: VarOption = None,
     params: ParamOption = None,
     json_file: JsonOption = None,
-    html_file: Annotated[
-        Path | None, typer.Option("--html", metavar="FILE", help="Write the page as one file.")
-    ] = None,
+    junit_file: JunitOption = None,
+    html_file: HtmlOption = None,
 ) -> None:
     """List the changes from OLD to NEW, each breaking or safe."""
-    from airflow_hive_testing.files.text import write_atomically
     from airflow_hive_testing.reports.schema_json import diff_json
-    from airflow_hive_testing.reports.schema_page import diff_page, failure_page
-    from airflow_hive_testing.reports.schema_text import diff_lines, diff_summary
+    from airflow_hive_testing.reports.schema_page import diff_page
+    from airflow_hive_testing.reports.schema_text import diff_entry, diff_lines, diff_summary
     from airflow_hive_testing.schema.diff import compare
 
     sources = _sources(databases, ignore, mapped, variables, params)
@@ -131,14 +128,17 @@ def diff(
         Path(new),
         *(own.ddl.path for own in sources.settings.environments.values() if own.ddl),
     ]
+    reports = Reports("schema diff", json_file, junit_file, html_file)
     try:
-        with failures_in([(json_file, failure_json), (html_file, failure_page)], inputs):
+        with reports.unfinished(inputs):
             found = compare(old, new, sources, scripts or ())
     finally:
         status_line("")
-    for file, text in ((json_file, diff_json), (html_file, diff_page)):
-        if file:
-            write_atomically(file, text(found))
+    reports.write(
+        lambda: diff_json(found),
+        lambda: [diff_entry(found, fail_on.value, reports.seconds)],
+        lambda: diff_page(found),
+    )
     if lines := "\n".join(diff_lines(found)):
         typer.echo(f"{lines}\n")
     fails = found.fails(fail_on.value)
@@ -165,6 +165,4 @@ def serve(
     from airflow_hive_testing.web.schemas import schema_app
 
     sources = _sources(databases, ignore, mapped, variables, params, is_served=True)
-    if len(sources.settings.environments) < 2:
-        raise InputError("The page needs two `environments` in a hive-test.yaml at or above this folder.")
     server.serve(schema_app(sources, scripts or ()), host, port, typer.echo)

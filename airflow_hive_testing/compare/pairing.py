@@ -30,7 +30,7 @@ class Unclaimed:
 
 def unpaired(expected: Sequence[Numbers], actual: Sequence[Numbers]) -> tuple[list[int], list[int]]:
     """The indexes left over on each side, after making as many pairs as possible."""
-    partner = _pair_in_order(expected, actual)
+    partner = pair_in_order(expected, actual)
     budget = 0 if all(map(_sorts_exactly, expected)) else SEARCH_BUDGET
     for start in sorted(set(range(len(expected))) - set(partner.values())):
         if len(partner) == len(actual) or budget <= 0:
@@ -49,7 +49,7 @@ def _sorts_exactly(numbers: Numbers) -> bool:
     return len(numbers) == 1 and not (tolerance and tolerance.relative and tolerance.amount > 1)
 
 
-def _pair_in_order(expected: Sequence[Numbers], actual: Sequence[Numbers]) -> dict[int, int]:
+def pair_in_order(expected: Sequence[Numbers], actual: Sequence[Numbers]) -> dict[int, int]:
     """Maps actual to expected."""
     left, right = (
         deque(sorted((sort_key(numbers), index) for index, numbers in enumerate(side)))

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from os.path import commonprefix
 
 from airflow_hive_testing.compare.equality import Numbers, Splitter, close, magnitudes, splitter
-from airflow_hive_testing.compare.pairing import Unclaimed, unpaired
+from airflow_hive_testing.compare.pairing import Unclaimed, pair_in_order, unpaired
 from airflow_hive_testing.compare.shape import check_options, left_out
 from airflow_hive_testing.data.delimited import unique_names
 from airflow_hive_testing.data.rows import RowReader
@@ -54,6 +54,7 @@ class Golden:
             raise InputError(f"The key `{name}` is not compared.", location_of(options.key[0]))
         if skipped.issuperset(self.names):
             raise InputError("The expected rows list no column to compare.", source.location)
+        self.skipped = skipped
         self.rows = [row for _, row in numbered]
         self.key = [self.names.index(name) for name in options.key]
         self.splitters = {
@@ -92,6 +93,19 @@ class Golden:
         if diff.matches and sorted_by is not None:
             return replace(diff, wrong_order=self._wrong_order(in_order, sorted_by))
         return diff
+
+    def partners(self, actual: Sequence[Row]) -> dict[int, int]:
+        """For the index of an actual row, that of an expected row which it matches, or whose key it has."""
+        found = _paired(
+            dict(enumerate(map(self._split, self.rows))), dict(enumerate(map(self._split, actual)))
+        )
+        if self.key:
+            taken = set(found.values())
+            found |= _paired(
+                {n: (self._key(row), []) for n, row in enumerate(self.rows) if n not in taken},
+                {n: (self._key(row), []) for n, row in enumerate(actual) if n not in found},
+            )
+        return found
 
     def _split(self, row: Row) -> tuple[Hashable, Numbers]:
         numbers: Numbers = []
@@ -157,14 +171,14 @@ class Golden:
         for row in left.missing:
             if same_key := extra.get(self._key(row)):
                 other = same_key.popleft()
-                if self._differing(row, other):
+                if self.differing(row, other):
                     pairs.append((row, other))
             else:
                 missing.append(row)
         left.missing, left.extra = missing, [row for rows in extra.values() for row in rows]
         return pairs
 
-    def _differing(self, expected: Row, actual: Row) -> list[int]:
+    def differing(self, expected: Row, actual: Row) -> list[int]:
         indexes = []
         for index, split in self.splitters.items():
             wanted: Numbers = []
@@ -177,7 +191,7 @@ class Golden:
         key = ", ".join(f"{self.names[index]}={_cut(show(expected[index]))}" for index in self.key)
         cells = (
             CellChange(self.names[index], *_contrast(show(expected[index]), show(actual[index])))
-            for index in self._differing(expected, actual)
+            for index in self.differing(expected, actual)
         )
         return ChangedRow(key, tuple(cells))
 
@@ -196,6 +210,21 @@ class Golden:
                 return f"at {place}, expected ({wanted}) but got ({got})"
             start += len(tied)
         return None
+
+
+def _paired(*sides: Mapping[int, tuple[Hashable, Numbers]]) -> dict[int, int]:
+    """From the second side's indexes to the first's."""
+    groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, rows in enumerate(sides):
+        for index, (exact, _) in rows.items():
+            groups[exact][side].append(index)
+    return {
+        right[second]: left[first]
+        for left, right in groups.values()
+        for second, first in pair_in_order(
+            [sides[0][n][1] for n in left], [sides[1][n][1] for n in right]
+        ).items()
+    }
 
 
 def _identity(row: Row, columns: Iterable[tuple[int, Splitter]]) -> Hashable:

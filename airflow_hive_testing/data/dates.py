@@ -68,6 +68,15 @@ def parse_timestamp(text: str, date_format: str | None) -> Timestamp:
     return Timestamp.of(moment, int(fraction[:9].ljust(9, "0")))
 
 
+def spell_moment(moment: date, date_format: str | None) -> str:
+    """In the format, if that loses nothing. Hive's own spelling is read whatever the format."""
+    with suppress(ValueError):
+        text = moment.strftime(_strptime_pattern(date_format or ""))
+        if parse_timestamp(text, date_format) == parse_timestamp(str(moment), None):
+            return text
+    return str(moment)
+
+
 def _by_pattern(text: str, pattern: str) -> datetime | None:
     try:
         moment = datetime.strptime(text, pattern)

@@ -16,6 +16,10 @@ _SPACE = re.compile(r"\s*")
 
 def json_records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     """Objects one after another, or one list of them, each with its line."""
+    return ((line, record) for line, record, _ in spanned_records(text, path))
+
+
+def spanned_records(text: str, path: Path) -> Iterator[tuple[int, Any, slice]]:
     position, counted, line = _skip_space(text, 0), 0, 1
     is_json = path.suffix.lower() == ".json"
     if is_json and position == len(text):
@@ -26,7 +30,7 @@ def json_records(text: str, path: Path) -> Iterator[tuple[int, Any]]:
         while position < len(text) and not (in_list and text[position] == "]"):
             line, counted = line + text.count("\n", counted, position), position
             record, position = JSON.raw_decode(text, position)
-            yield line, record
+            yield line, record, slice(counted, position)
             position = _skip_space(text, position)
             position = _skip_space(text, position + (in_list and text.startswith(",", position)))
         if in_list and text[position:].strip() != "]":

@@ -51,7 +51,14 @@ def _csv_cell(value: Any) -> str:
         raise InputError(
             "A value is the text \\N, which CSV cannot tell from NULL. Write JSON lines instead."
         )
-    text = json_text(value) if isinstance(value, list | dict) else scalar_text(value)
+    return delimited_cell(cell_text(value), ",")
+
+
+def cell_text(value: Any) -> str:
+    return json_text(value) if isinstance(value, list | dict) else scalar_text(value)
+
+
+def delimited_cell(text: str, delimiter: str, *, quoted: bool = False) -> str:
     # Quotes keep a row of empty strings from being taken for an empty row.
-    needs_quotes = not text.strip() or any(character in text for character in ',"\r\n')
-    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+    quoted = quoted or not text.strip() or any(character in text for character in f'{delimiter}"\r\n')
+    return '"' + text.replace('"', '""') + '"' if quoted else text

@@ -1,0 +1,1 @@
+"""Help with writing cases, and with finding out how good they are."""

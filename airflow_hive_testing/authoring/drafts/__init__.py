@@ -1,0 +1,1 @@
+"""Write a new case for a script: one to fill in, or one recorded from real tables."""

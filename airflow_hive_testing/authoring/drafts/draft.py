@@ -1,0 +1,134 @@
+"""A case that does not exist yet: its keys so far, and its script read with them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from airflow_hive_testing.cases.case import CASE_FILE
+from airflow_hive_testing.cases.layers import variants_of
+from airflow_hive_testing.cases.loader import plan_of
+from airflow_hive_testing.cases.plan import Plan
+from airflow_hive_testing.config import load_settings
+from airflow_hive_testing.errors import InputError, display_path
+from airflow_hive_testing.files.text import write_atomically
+from airflow_hive_testing.files.yaml_tree import parse_yaml
+from airflow_hive_testing.files.yaml_writing import flow
+from airflow_hive_testing.hql.airflow_names import airflow_names, parse_moment
+
+MAX_BLANKS = 200
+# What the script reader says of a name that has no value, and the key of a case that would give it one.
+_UNSET = (
+    (re.compile(r"\$\{(?:hivevar:)?(.+?)\} is not set"), "vars", "{}"),
+    (re.compile(r"Jinja: '.*_AirflowVariables object' has no attribute '(.+?)'"), "context", "var.value.{}"),
+    (re.compile(r"Jinja: the Airflow variable `(.+?)`"), "context", "var.value.{}"),
+    (re.compile(r"Jinja: 'dict object' has no attribute '(.+?)'"), "params", "{}"),
+    (re.compile(r"Jinja: '(\w+)' is undefined"), "context", "{}"),
+)
+_WRITTEN = {"vars": "${{{}}}", "params": "{{{{ params.{} }}}}", "context": "{{{{ {} }}}}"}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `new` and `record` are both told."""
+
+    script: Path
+    folder: Path
+    ddl: Sequence[Path] = ()
+    database: str | None = None
+    vars: Mapping[str, str] = field(default_factory=dict)
+    params: Mapping[str, str] = field(default_factory=dict)
+    logical_date: str | None = None
+    jinja: bool = True
+
+
+class Draft:
+    """`blanks` are the names that have no value yet. Until they do, each stands for a made-up word."""
+
+    def __init__(self, request: Request) -> None:
+        self.folder = request.folder.resolve()
+        if self.folder.exists() and (not self.folder.is_dir() or any(self.folder.iterdir())):
+            raise InputError(f"{display_path(self.folder)} is already there. Name a new or empty folder.")
+        self.settings = load_settings(self.folder)
+        self.keys: dict[str, Any] = {
+            "script": self.relative(request.script),
+            "ddl": list(map(self.relative, request.ddl)),
+            "database": request.database,
+            "jinja": None if request.jinja else False,
+            "logical_date": request.logical_date,
+            "now": None,
+            "vars": dict(request.vars),
+            "params": dict(request.params),
+            "context": {},
+        }
+        self.blanks: dict[str, tuple[str, str]] = {}
+
+    def relative(self, path: Path) -> str:
+        return Path(os.path.relpath(path.resolve(), self.folder)).as_posix()
+
+    def plan(self) -> Plan:
+        keys = {key: value for key, value in self.keys.items() if value or value is False}
+        path = self.folder / CASE_FILE
+        try:
+            tree = parse_yaml(flow(keys | {"expect": {"result": []}}), path)
+            return plan_of(variants_of(tree, self.settings.defaults)[None], self.folder, self.settings, {})
+        except InputError as error:
+            if error.location and error.location.path == str(path):
+                error.location = None
+            raise
+
+    def plan_with_blanks(self) -> Plan:
+        while True:
+            try:
+                return self.plan()
+            except InputError as error:
+                if len(self.blanks) >= MAX_BLANKS or not self._add_blank(error.message):
+                    names = ", ".join(name for _, name in self.blanks.values())
+                    error.message += f" It may need a value for {names}: use --var or --param." * bool(names)
+                    raise
+
+    def _add_blank(self, message: str) -> bool:
+        for pattern, key, form in _UNSET:
+            if found := pattern.match(message):
+                name = form.format(found[1])
+                if not self.keys["logical_date"] and name in airflow_names(parse_moment("2000-01-01"), {}):
+                    self.keys["logical_date"] = date.today()
+                    return True
+                if name not in self.keys[key]:
+                    self.keys[key][name] = word = f"hivetestblank{len(self.blanks)}x"
+                    self.blanks[word] = key, name
+                    return True
+        return False
+
+    def as_written(self, text: str) -> str:
+        for word, (key, name) in self.blanks.items():
+            text = text.replace(word, _WRITTEN[key].format(name))
+        return text
+
+    def save(
+        self, given: Sequence[str], expect: Sequence[str], files: Mapping[str, str | bytes], lead: str
+    ) -> None:
+        """The case's file comes last, so a folder that lacks one of its files is no case."""
+        lines = [f"# {lead}"]
+        for key, value in self.keys.items():
+            if isinstance(value, dict) and value:
+                # Jinja would print a missing value as `None`, so those are left undefined.
+                off = "# " * (key != "vars")
+                lines.append(off * all(own in self.blanks for own in value.values()) + f"{key}:")
+                lines += (
+                    f"{off}  {flow(name)}:  # fill in"
+                    if own in self.blanks
+                    else f"  {flow(name)}: {flow(own)}"
+                    for name, own in value.items()
+                )
+            elif value or value is False:
+                lines.append(f"{key}: {flow(value)}")
+        for key, entries in (("given", given), ("expect", expect)):
+            lines += [f"{key}:", *(f"  {line}" for line in entries)] if entries else ()
+        for name, content in {**files, CASE_FILE: "\n".join([*lines, ""])}.items():
+            write_atomically(self.folder / name, content)

@@ -1,0 +1,191 @@
+"""`record`: a passing case from a sample of real tables. The engine that has them is only read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
+from functools import partial
+
+from sqlglot import exp
+
+from airflow_hive_testing.authoring.drafts.draft import Draft, Request
+from airflow_hive_testing.authoring.drafts.layout import Layout
+from airflow_hive_testing.authoring.drafts.lineage import Lineage
+from airflow_hive_testing.authoring.drafts.masking import Masked, Masks, masked_columns
+from airflow_hive_testing.authoring.drafts.sampling import Sampler
+from airflow_hive_testing.authoring.drafts.shape import Shape, shape_of
+from airflow_hive_testing.authoring.update import update
+from airflow_hive_testing.cases.case import Case
+from airflow_hive_testing.cases.plan import Plan
+from airflow_hive_testing.config import DEFAULT_ENGINE
+from airflow_hive_testing.connection import Session, apply_settings, column_list, open_session
+from airflow_hive_testing.data.source import DataSource
+from airflow_hive_testing.data.writing import csv_lines, json_lines
+from airflow_hive_testing.errors import InputError, suggestion
+from airflow_hive_testing.hql.formats import FORMATS
+from airflow_hive_testing.hql.fragments import whole_expression
+from airflow_hive_testing.hql.names import TableName
+from airflow_hive_testing.hql.variables import parse_set
+from airflow_hive_testing.models.result import CaseResult
+from airflow_hive_testing.models.table import Table
+from airflow_hive_testing.runner import CaseRun
+
+DDL_FILE = "tables.hql"
+_LEAD = "Recorded from real tables. The expected rows are what the script gave: check that they are right."
+_NEEDED_SETTINGS = ("hive.strict.", "hive.mapred.mode", "tez.queue.name", "mapreduce.job.queuename")
+_CLOCKS = ("CURRENT_DATE", "CURRENT_TIMESTAMP", "UNIX_TIMESTAMP")
+
+
+@dataclass(frozen=True)
+class Sampling:
+    engine: str
+    rows: int
+    masks: Sequence[str] = ()
+    where: Mapping[str, str] = field(default_factory=dict)
+    fallback: str | None = None
+
+
+def record(
+    request: Request, sampling: Sampling, progress: Callable[[str], None]
+) -> tuple[CaseResult, list[str]]:
+    """The new case's result, and what its author should know."""
+    draft = Draft(request)
+    plan = draft.plan()
+    shape = shape_of(plan)
+    notes = _sample(draft, plan, shape, sampling, progress)
+    case = Case(draft.folder.name, draft.folder)
+    # Whatever the settings say, no sandbox is made anywhere but in this process and on `fallback`.
+    run = partial(CaseRun, case, DEFAULT_ENGINE, fallback=sampling.fallback, adapt=_on_no_cluster)
+    notes += update([run()]).notes[case]
+    return run().run(), notes
+
+
+def _on_no_cluster(plan: Plan) -> Plan:
+    return replace(plan, engine=None, settings=replace(plan.settings, fallback=None))
+
+
+def _sample(
+    draft: Draft, plan: Plan, shape: Shape, sampling: Sampling, progress: Callable[[str], None]
+) -> list[str]:
+    where = _conditions(sampling.where, shape.inputs)
+    with closing(open_session(sampling.engine, draft.settings)) as session:
+        apply_settings(session, _needed_settings(plan))
+        tables = {
+            name: _described(session, name, shape) for name in dict.fromkeys(shape.inputs + shape.undeclared)
+        }
+        names = {
+            name: ([own.name for own in table.columns], [own.name for own in table.partition_columns])
+            for name, table in tables.items()
+        }
+        lineage = Lineage(shape, shape.column_names | names)
+        masked = masked_columns(sampling.masks, {name: tables[name] for name in shape.inputs}, lineage.joins)
+        # A masked column is fetched even if the script has no use for it: other columns may quote it.
+        columns = {
+            name: [
+                own
+                for own in tables[name].all_columns
+                if own.name in lineage.used(name) or (name, own.name) in masked
+            ]
+            for name in shape.inputs
+        }
+        for source in lineage.sources:
+            if source.partition_columns and not source.is_understood and source.name not in where:
+                raise InputError(
+                    f"Cannot tell which partitions of {source.name} the script reads. Say so with --where."
+                )
+        sampler = Sampler(
+            session, {name: [own.name for own in part] for name, part in columns.items()}, where, progress
+        )
+        sampler.sample(lineage, sampling.rows)
+    folded = any(term.sql.find(exp.Lower, exp.Upper, exp.Trim) for join in lineage.joins for term in join[:2])
+    masks = Masks(masked, columns, sampler.rows, folded=folded)
+    rows = {name: masks.rows(name, own) for name, own in sampler.rows.items()}
+    for key in ("vars", "params"):
+        draft.keys[key] = {name: masks.variable(value) for name, value in draft.keys[key].items()}
+    shape.directories[:] = map(masks.text, shape.directories)
+    if not plan.now and any(
+        token.key in _CLOCKS for entry, _ in shape.statements for token in entry.outline.tokens
+    ):
+        draft.keys["now"] = f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M:%S}"
+    fits_csv = not any(DataSource.null_text in row for own in rows.values() for row in own)
+    layout = Layout(draft, shape, ".csv" if fits_csv else ".jsonl")
+    files = {
+        file: "".join(
+            f"{line}\n"
+            for line in (csv_lines if fits_csv else json_lines)(
+                [own.name for own in columns[name]], rows[name]
+            )
+        )
+        for name, file in layout.inputs.items()
+    }
+    if shape.undeclared:
+        draft.keys["ddl"].append(DDL_FILE)
+        files[DDL_FILE] = "".join(_declaration(tables[name]) for name in shape.undeclared)
+    given = [f"{layout.key(name)}: {file}" for name, file in layout.inputs.items()]
+    draft.save(given, list(layout.expect_lines()), files, _LEAD)
+    notes = [f"{name}: {len(own):,} row(s){_masked_in(name, masked)}" for name, own in rows.items()]
+    return notes + _warnings(lineage, where, masked)
+
+
+def _needed_settings(plan: Plan) -> dict[str, str]:
+    """Those of the script without which Hive might refuse its joins and filters."""
+    assigned = (parse_set(statement.text) for statement in plan.steps[0].script.statements)
+    settings = ((name.removeprefix("hiveconf:"), value) for name, value in filter(None, assigned))
+    return {key: value for key, value in settings if key.startswith(_NEEDED_SETTINGS)}
+
+
+def _conditions(given: Mapping[str, str], inputs: Sequence[TableName]) -> dict[TableName, str]:
+    where: dict[TableName, str] = {}
+    for text, condition in given.items():
+        found = [name for name in inputs if text.lower() in (str(name), name.table)]
+        if not found:
+            raise InputError(f"The script has no input `{text}`.{suggestion(text, map(str, inputs))}")
+        where |= dict.fromkeys(found, whole_expression(condition))
+    return where
+
+
+def _described(session: Session, name: TableName, shape: Shape) -> Table:
+    """With only the columns that the DDL has too, if it declares the table."""
+    table = session.describe(name)
+    if table is None:
+        advice = "" if name in shape.inputs else " Give its DDL with --ddl."
+        raise InputError(f"The engine has no table {name}.{advice}")
+    if schema := shape.schemas.get(name):
+        declared = {own.name for own in schema.columns + schema.partition_keys}
+        return replace(
+            table, columns=tuple(own for own in table.columns if own.name in declared or not declared)
+        )
+    return table
+
+
+def _declaration(table: Table) -> str:
+    keys = column_list(table.partition_columns)
+    word = next((word for word in ("orc", "parquet") if FORMATS[word].serde == table.serde), "textfile")
+    partitions = f"PARTITIONED BY ({keys})\n" * bool(keys)
+    columns = column_list(table.columns)
+    return f"CREATE TABLE {table.name.quoted} ({columns})\n{partitions}STORED AS {word.upper()};\n"
+
+
+def _masked_in(name: TableName, masked: Masked) -> str:
+    columns = sorted(column for table, column in masked if table == name)
+    return f", with {', '.join(columns)} masked" * bool(columns)
+
+
+def _warnings(lineage: Lineage, where: Mapping[TableName, str], masked: Masked) -> list[str]:
+    found = []
+    for source in lineage.sources:
+        if not source.is_understood:
+            found.append(
+                f"Cannot tell how the script filters and joins {source.name}, so its rows may not match."
+            )
+        elif source.partition_columns and not source.partition_filters and source.name not in where:
+            found.append(f"No filter on the partitions of {source.name} was found. --where can give one.")
+        names = (own.name for condition in source.filters for own in condition.find_all(exp.Column))
+        found += (
+            f"The script filters on {source.name}.{name}, whose masked values may no longer pass."
+            for name in names
+            if (source.name, name) in masked
+        )
+    return [f"warning: {warning}" for warning in dict.fromkeys(found)]

@@ -1,0 +1,103 @@
+"""What a script takes and gives, and what its DDL says of those tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from airflow_hive_testing.cases.plan import Plan
+from airflow_hive_testing.errors import HiveTestError, InputError
+from airflow_hive_testing.hql.names import TableName
+from airflow_hive_testing.hql.outline.usage import tables_named
+from airflow_hive_testing.models.schema import TableSchema
+from airflow_hive_testing.runner.usage import Surveyed, survey
+from airflow_hive_testing.schema.ddl.catalog import Catalog, Session
+from airflow_hive_testing.schema.ddl.statements import apply
+
+
+@dataclass
+class Shape:
+    """`undeclared` are the tables that must exist before the script runs, and that no DDL makes."""
+
+    statements: list[tuple[Surveyed, str]] = field(default_factory=list)
+    """Each with the database that it runs in."""
+    schemas: dict[TableName, TableSchema] = field(default_factory=dict)
+    views: dict[TableName, str] = field(default_factory=dict)
+    """Those of the DDL, with their queries."""
+    inputs: list[TableName] = field(default_factory=list)
+    outputs: list[TableName] = field(default_factory=list)
+    undeclared: list[TableName] = field(default_factory=list)
+    directories: list[str] = field(default_factory=list)
+    has_result: bool = False
+
+    @property
+    def column_names(self) -> dict[TableName, tuple[list[str], list[str]]]:
+        return {
+            name: ([own.name for own in table.columns], [own.name for own in table.partition_keys])
+            for name, table in self.schemas.items()
+            if table.columns
+        }
+
+
+def shape_of(plan: Plan) -> Shape:
+    shape, catalog = Shape(), Catalog(plan.settings.hive_version, lambda name: None)
+    declared: set[TableName] = set()
+    for stage in plan.ddl:
+        session = Session(catalog, "textfile", stage.database)
+        for entry in survey(stage, plan.functions):
+            _apply(entry, session)
+            declared |= entry.named("create")
+    shape.views = {name: table.full_query for name, table in catalog.tables.items() if table.is_view}
+    [stage] = plan.steps
+    session = Session(catalog, "textfile", stage.database)
+    filled: set[TableName] = set()
+    for entry in survey(stage, plan.functions):
+        shape.statements.append((entry, session.database))
+        _apply(entry, session)
+        shape.schemas |= catalog.tables
+        outline, keys = entry.outline, [token.key for token in entry.outline.tokens]
+        tables = [
+            pair for ref, pair in zip(outline.tables, entry.tables, strict=True) if not outline.is_cte(ref)
+        ]
+        changes_rows = not {"UPDATE", "DELETE", "MERGE"}.isdisjoint(keys) and outline.has_query
+        roles = ("read", "write") if changes_rows else ("read",) * outline.has_query
+        read = _behind_views((name for name, role in tables if role in roles), shape.views)
+        shape.inputs += (name for name in read if name not in filled)
+        declared |= entry.named("create") | set([name for name, _ in tables][1:] * ("RENAME" in keys))
+        needed = [*read, *(name for name, role in tables if role != "drop")]
+        shape.undeclared += (name for name in needed if name not in declared)
+        written = [
+            name for name, role in tables if role == "write" or (role == "create" and outline.has_query)
+        ]
+        gone = entry.named("drop")
+        if "RENAME" in keys and len(tables) == 2:
+            gone, written = {tables[0][0]}, [tables[1][0]]
+        filled.update(written)
+        shape.outputs = [
+            name for name in shape.outputs + written if name not in gone and name not in session.temporary
+        ]
+        shape.directories += (ref.path.value for ref in outline.paths if ref.role == "directory")
+        if outline.has_query:
+            shape.has_result = outline.kind == "query"
+    for names in (shape.inputs, shape.outputs, shape.undeclared):
+        names[:] = dict.fromkeys(names)
+    if not (shape.outputs or shape.directories or shape.has_result):
+        raise InputError(
+            "The script writes no table or directory, and ends in no query: there is nothing to expect."
+        )
+    return shape
+
+
+def _apply(entry: Surveyed, session: Session) -> None:
+    """What cannot be read only leaves a table's columns unknown."""
+    with suppress(HiveTestError):
+        apply(entry.statement.text, session)
+
+
+def _behind_views(names: Iterable[TableName], views: dict[TableName, str]) -> list[TableName]:
+    found = list(dict.fromkeys(names))
+    for name in found:
+        if name in views:
+            found += (own for own, _ in tables_named([views[name]], name.database) if own not in found)
+    return [name for name in found if name not in views]

@@ -1,0 +1,1 @@
+"""Rewrite expected rows in the form that they have, changing as little as will do."""

@@ -1,0 +1,161 @@
+"""A data file's new content. Rows that still hold keep their very text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from airflow_hive_testing.authoring.golden.parquet import parquet_content
+from airflow_hive_testing.authoring.golden.revision import Placed, Revision
+from airflow_hive_testing.data.dates import spell_moment
+from airflow_hive_testing.data.delimited import DelimitedFile, column_named, unique_names
+from airflow_hive_testing.data.hive_text import hive_text_rows
+from airflow_hive_testing.data.records import spanned_records
+from airflow_hive_testing.data.scalars import COMMA_OR_THOUSANDS, shows_decimal_comma
+from airflow_hive_testing.data.source import DataSource
+from airflow_hive_testing.data.writing import cell_text, delimited_cell, json_text
+from airflow_hive_testing.errors import InputError
+from airflow_hive_testing.files.text import MAX_DATA_BYTES, decode, read_bytes
+from airflow_hive_testing.hive_types import HiveType
+
+
+def file_content(revision: Revision, path: Path) -> bytes:
+    source = revision.source
+    suffix = ".txt" if source.hive_text else path.suffix.lower()
+    if suffix == ".parquet":
+        return parquet_content(revision, path)
+    old = read_bytes(path, MAX_DATA_BYTES) if path.exists() else b""
+    text = decode(old, path, source.encoding)
+    write = {".txt": _hive_text, ".json": _json, ".jsonl": _json}.get(suffix, _delimited)
+    line_end = re.search(r"\r\n|\r|\n", text)
+    mark = "\ufeff" * old.decode(source.encoding).startswith("\ufeff")
+    try:
+        return (mark + write(revision, path, text, line_end[0] if line_end else "\n")).encode(source.encoding)
+    except UnicodeEncodeError as error:
+        raise InputError(f"{source.encoding} has no character {error.object[error.start]!r}.") from None
+
+
+def _cell(value: Any, source: DataSource, *, decimal_comma: bool = False) -> str:
+    if value is None:
+        return source.null_text
+    text = spell_moment(value, source.date_format) if isinstance(value, date) else cell_text(value)
+    if decimal_comma:
+        text = text.replace(".", ",")
+        return text + "0" * bool(COMMA_OR_THOUSANDS.fullmatch(text))
+    return text
+
+
+def _delimited(revision: Revision, path: Path, text: str, line_end: str) -> str:
+    source, types = revision.source, revision.types
+    file, rows = None, []
+    with suppress(InputError):
+        file = DelimitedFile(text, str(path), list(types), source.delimiter, takes_others=True)
+        rows = list(file.rows())
+    delimiter = file.delimiter if file and file.width > 1 else source.delimiter
+    delimiter = delimiter or ("\t" if path.suffix.lower() == ".tsv" else ",")
+    listed = file.names if file else []
+    names = revision.names(listed)
+    header = file.lines[file.header_line - 1].rstrip("\r\n") if file else ""
+    separator = delimiter + " " * bool(file and file.spaced)
+    numeric = [at for at, name in enumerate(listed) if name in types and types[name].is_numeric]
+    has_commas = any(shows_decimal_comma(cells[at]) for _, cells in rows for at in numeric)
+    is_same_header = names == [name for name in listed if name]
+
+    def line(cells: Sequence[tuple[str, str]]) -> str:
+        return separator.join(
+            delimited_cell(
+                cell, delimiter, quoted=cell != cell.strip() or (header[:1] == '"' and types[name].is_text)
+            )
+            if name
+            else ""
+            for name, cell in cells
+        )
+
+    def spelt(row: Placed) -> str:
+        cells = {
+            name: _cell(row.values[name], source, decimal_comma=has_commas and types[name].is_numeric)
+            for name in names
+        }
+        if file and row.old is not None and row.changed is not None:
+            start, old = rows[row.old]
+            if row.is_kept:
+                end = rows[row.old + 1][0] - 1 if row.old + 1 < len(rows) else None
+                return "".join(file.lines[start - 1 : end]).rstrip("\r\n")
+            cells |= {name: cell for name, cell in zip(listed, old, strict=False) if name not in row.changed}
+        return line([(name, cells.get(name, "")) for name in (listed if is_same_header else names)])
+
+    if not is_same_header:
+        labels = dict(zip(listed, file.header, strict=True)) if file else {}
+        header = line([(name, labels.get(name, name).strip()) for name in names])
+    title = "".join(file.lines[: file.header_line - 1]) if file else ""
+    return title + "".join(own + line_end for own in (header, *map(spelt, revision.rows)))
+
+
+def _hive_text(revision: Revision, path: Path, text: str, line_end: str) -> str:
+    source, types = revision.source, revision.types
+    old: list[list[str]] = []
+    with suppress(InputError):
+        old = [cells for _, cells in hive_text_rows(text, source, list(types), list(types.values()))]
+
+    def cells(row: Placed) -> list[str]:
+        if row.is_kept and row.old is not None:
+            return old[row.old]
+        return [_hive_cell(row.values[name], hive_type, source, 0) for name, hive_type in types.items()]
+
+    return "".join((source.delimiter or "\t").join(cells(row)) + line_end for row in revision.rows)
+
+
+def _hive_cell(value: Any, hive_type: HiveType, source: DataSource, depth: int) -> str:
+    if value is None or not hive_type.is_nested:
+        return _cell(value, source)
+    if depth + (hive_type.kind == "map") >= len(source.separators):
+        raise InputError("A value is nested too deep for a .txt file.")
+
+    def joined(parts: Any, types: Any, level: int) -> str:
+        cells = (_hive_cell(part, own, source, level + 1) for part, own in zip(parts, types, strict=True))
+        return source.separators[level].join(cells)
+
+    if hive_type.kind == "array":
+        return joined(value, hive_type.items * len(value), depth)
+    if hive_type.kind == "map":
+        return source.separators[depth].join(
+            joined(entry, hive_type.items, depth + 1) for entry in value.items()
+        )
+    if hive_type.kind == "uniontype":
+        [(tag, item)] = value.items()
+        return f"{tag}{source.separators[depth]}{joined([item], [hive_type.items[tag]], depth)}"
+    return joined(map(value.get, hive_type.names), hive_type.items, depth)
+
+
+def _json(revision: Revision, path: Path, text: str, line_end: str) -> str:
+    old = [(record, span) for _, record, span in spanned_records(text, path)] if text.strip() else []
+    model = old[0][0] if old else {}
+    keys = list(model) if isinstance(model, dict) else []
+    labels = dict(
+        zip(unique_names(column_named(key, list(revision.types)) for key in keys), keys, strict=True)
+    )
+    names = revision.names(list(labels))
+
+    def spelt(row: Placed) -> str:
+        if row.is_kept and row.old is not None:
+            return text[old[row.old][1]]
+        if isinstance(model, list):
+            return json_text(list(row.values.values()))
+        return json_text({labels.get(name, name): row.values[name] for name in names})
+
+    rows = list(map(spelt, revision.rows))
+    is_list = path.suffix.lower() == ".json" and not text.lstrip().startswith("{")
+    if not rows:
+        return f"[]{line_end}" * (path.suffix.lower() == ".json")
+    if not is_list:
+        return "".join(row + line_end for row in rows)
+    head = text[: old[0][1].start] if old else f"[{line_end}  "
+    return (
+        head
+        + f",{head.partition('[')[2] or ' '}".join(rows)
+        + (text[old[-1][1].stop :] if old else f"{line_end}]{line_end}")
+    )

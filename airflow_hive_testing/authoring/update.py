@@ -1,0 +1,180 @@
+"""Rewrite golden data to what the scripts give."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import unified_diff
+from itertools import chain, islice
+from pathlib import Path
+
+from airflow_hive_testing.authoring.golden.inline import edited
+from airflow_hive_testing.authoring.golden.rewrite import Target, Wanted, rewritten, target_of
+from airflow_hive_testing.cases.case import Case
+from airflow_hive_testing.cases.plan import Expectation, Plan
+from airflow_hive_testing.compare.rows import Golden
+from airflow_hive_testing.errors import InputError, display_path, located
+from airflow_hive_testing.files.text import MAX_DATA_BYTES, decode, read_bytes, write_atomically
+from airflow_hive_testing.hql.edits import Edit
+from airflow_hive_testing.models.result import CaseResult, Diff
+from airflow_hive_testing.models.table import RowStream
+from airflow_hive_testing.runner import CaseRun
+from airflow_hive_testing.runner.expectations import SortedBy
+
+MAX_ROWS = 100_000
+MAX_SHOWN_LINES = 200
+
+
+@dataclass
+class Updates:
+    written: dict[Path, list[str]] = field(default_factory=dict)
+    """Each file, with lines that show how it changed."""
+    notes: dict[Case, list[str]] = field(default_factory=lambda: defaultdict(list))
+    settled: dict[Case, CaseResult] = field(default_factory=dict)
+    """Results that no update bears on. Every other case must run again."""
+
+
+def update(runs: Iterable[CaseRun], announce: Callable[[Case], None] = lambda case: None) -> Updates:
+    """Every case runs before any file is written, since cases may share one."""
+    trials = []
+    for run in runs:
+        announce(run.case)
+        trials.append(_Trial(run))
+    updates = Updates()
+    claims: dict[Target, list[tuple[_Trial, bytes | Edit | None]]] = defaultdict(list)
+    for trial in trials:
+        for target in trial.holding:
+            claims[target].append((trial, None))
+        try:
+            for target, new in list(trial.rewrites()):
+                claims[target].append((trial, new))
+        except InputError as error:
+            updates.notes[trial.case].append(f"not updated: {error}")
+    for (path, line, _), claimed in claims.items():
+        if len({new for _, new in claimed}) > 1:
+            place = display_path(path) + f":{line}" * bool(line)
+            ids = ", ".join(dict.fromkeys(trial.case.id for trial, _ in claimed))
+            for trial in (trial for trial, new in claimed if new is not None):
+                updates.notes[trial.case].append(
+                    f"not updated: {place} would need different rows for its uses in {ids}."
+                )
+    _write(claims, updates)
+    for trial in trials:
+        if not trial.wrong and not any(target and target[0] in updates.written for target in trial.inputs):
+            updates.settled[trial.case] = trial.result
+        elif trial.case not in updates.notes and trial.may_write:
+            empty = (subject for subject, wanted in trial.wrong.items() if not wanted.rows)
+            updates.notes[trial.case] += (f"{subject} is now expected to have no rows." for subject in empty)
+    return updates
+
+
+def _write(claims: dict[Target, list[tuple[_Trial, bytes | Edit | None]]], updates: Updates) -> None:
+    """A case is updated whole or not at all."""
+    contents: dict[Path, bytes] = {}
+    edits: dict[Path, list[Edit]] = defaultdict(list)
+    encodings: dict[Path, str] = {}
+    for (path, _, _), claimed in claims.items():
+        for trial, new in [claim for claim in claimed if claim[0].case not in updates.notes][:1]:
+            encodings |= {
+                own.source.path.resolve(): own.source.encoding
+                for own in trial.wrong.values()
+                if own.source.path
+            }
+            if isinstance(new, Edit):
+                edits[path].append(new)
+            elif new is not None:
+                contents[path] = new
+    for path, own in edits.items():
+        old = read_bytes(path)
+        contents[path] = (
+            "\ufeff" * old.startswith("\ufeff".encode()) + edited(decode(old, path), own)
+        ).encode()
+    for path, content in contents.items():
+        old = read_bytes(path, MAX_DATA_BYTES) if path.exists() else b""
+        write_atomically(path, content)
+        updates.written[path] = _changes(path, old, content, encodings.get(path, "utf-8"))
+
+
+def _changes(path: Path, old: bytes, new: bytes, encoding: str) -> list[str]:
+    if path.suffix.lower() == ".parquet":
+        before, after = (_parquet_lines(content) for content in (old, new))
+    else:
+        before, after = (decode(content, path, encoding).splitlines() for content in (old, new))
+    lines = list(unified_diff(before, after, n=1, lineterm=""))[2:]
+    more = len(lines) - MAX_SHOWN_LINES
+    return lines[:MAX_SHOWN_LINES] + [f"... and {more:,} more lines"] * (more > 0)
+
+
+def _parquet_lines(content: bytes) -> Sequence[str]:
+    import pyarrow.parquet
+
+    return (
+        list(map(str, pyarrow.parquet.read_table(pyarrow.BufferReader(content)).to_pylist()))
+        if content
+        else []
+    )
+
+
+class _Trial:
+    """A run of a case that keeps the rows which its golden data does not match."""
+
+    def __init__(self, run: CaseRun) -> None:
+        self.case = run.case
+        self.wrong: dict[str, Wanted] = {}
+        self.inputs: list[Target | None] = []
+        self._matching: dict[str, Target | None] = {}
+        self._expects_error = False
+        adapt = run.adapt
+        run.adapt, run.judge = lambda plan: self._note(adapt(plan)), self._judge
+        self.result = run.run()
+        # Only the rows may be wrong: a case that errs, or breaks its own checks, has no result to keep.
+        is_refused_as_expected = not self._expects_error or self.result.message.startswith("Rows differ")
+        self.may_write = (
+            self.result.status == "failed"
+            and is_refused_as_expected
+            and all(own.passed for own in self.result.checks)
+        )
+
+    @property
+    def holding(self) -> list[Target]:
+        """The data that must stay as it is for this case's sake."""
+        own = {target_of(wanted.source) for wanted in self.wrong.values()}
+        return list(
+            filter(None, (*self._matching.values(), *(target for target in self.inputs if target in own)))
+        )
+
+    def rewrites(self) -> Iterator[tuple[Target, bytes | Edit]]:
+        if self.wrong and self.result.status == "failed" and not self.may_write:
+            raise InputError("more than the rows is wrong.")
+        for subject, wanted in self.wrong.items() if self.may_write else ():
+            if len(wanted.rows) > MAX_ROWS:
+                raise InputError(f"{subject} has more than the limit of {MAX_ROWS:,} rows.")
+            if target := target_of(wanted.source):
+                yield target, rewritten(wanted)
+
+    def _note(self, plan: Plan) -> Plan:
+        self.inputs = [target_of(source) for fixture in plan.fixtures for source in fixture.sources]
+        self._expects_error = plan.error is not None
+        return plan
+
+    def _judge(self, subject: str, expected: Expectation, actual: RowStream, sorted_by: SortedBy) -> Diff:
+        source, comparison = expected.source, expected.comparison
+        rows = list(islice(actual.rows, MAX_ROWS + 1))
+        self.wrong.pop(subject, None)  # of an engine that the case fell back from
+        self._matching.pop(subject, None)
+        golden, diff = None, Diff(subject, (), 0, len(rows), extra_count=1)
+        try:
+            with located(expected.location):
+                golden = Golden(source, actual.columns, comparison)
+        except InputError:
+            # Columns and types change with the script, but those of partial rows are the author's choice.
+            if comparison.partial and (source.path is None or source.path.exists()):
+                raise
+        if golden:
+            diff = golden.compare(subject, chain(rows, actual.rows), sorted_by)
+        if diff.matches:
+            self._matching[subject] = target_of(source)
+        else:
+            self.wrong[subject] = Wanted(source, actual.columns, rows, comparison, sorted_by, golden)
+        return diff

@@ -1,0 +1,29 @@
+"""docs/tutorial.md, followed to the letter."""
+
+import re
+import shlex
+from pathlib import Path
+
+BLOCKS = re.compile(r"(?:^`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def untimed(text):
+    return re.sub(r"\d+\.\d+ s\b", "_ s", text)
+
+
+def test_the_tutorial_prints_what_it_says(write, hive_test, tmp_path):
+    printed = []
+    for file, language, text in BLOCKS.findall((Path(__file__).parents[2] / "docs/tutorial.md").read_text()):
+        if language != "console":
+            write(file, text)
+        for session in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+            command, _, shown = session.partition("\n")
+            program, *arguments = shlex.split(command)
+            if program == "cat":
+                printed.append((tmp_path / arguments[0]).read_text())
+            else:
+                done = hive_test(*arguments)
+                assert done.returncode == 0, done.stdout + done.stderr
+                printed.append(done.stdout)
+            assert untimed(printed[-1]) == untimed(shown)
+    assert "SURVIVED" in printed[3] and "100%" in printed[-1]
