@@ -275,10 +275,14 @@ class SandboxSession(Session):
 
 def sandbox(engine: str | None = None, *, database: str | None = None, keep: bool = False) -> Connection:
     """A connection whose statements reach only databases made for it, which closing it drops."""
-    settings = load_settings(Path.cwd())
-    session = SandboxSession(
-        open_engine(engine or settings.engine, settings), settings, Path.cwd(), keep=keep
-    )
+    return sandbox_near(Path.cwd(), engine, database, keep=keep)
+
+
+def sandbox_near(
+    folder: Path, engine: str | None, database: str | None = None, *, keep: bool = False
+) -> Connection:
+    settings = load_settings(folder)
+    session = SandboxSession(open_engine(engine or settings.engine, settings), settings, folder, keep=keep)
     try:
         session.start(database or "default")
     except BaseException:
