@@ -14,10 +14,10 @@ from airflow_hive_testing.operators.arguments import engine_name, portable_name
 from airflow_hive_testing.operators.compat import (
     AirflowException,
     AirflowFailException,
-    BaseOperator,
     Context,
 )
 from airflow_hive_testing.operators.form import TriggerForm
+from airflow_hive_testing.operators.reporting import ReportingOperator
 from airflow_hive_testing.operators.suite import Suite
 from airflow_hive_testing.operators.verdict import ends_on_verdict
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from airflow_hive_testing.runner import CaseRun
 
 
-class HiveTestCaseOperator(BaseOperator):
+class HiveTestCaseOperator(ReportingOperator):
     """Run a case in a sandbox of its own. It fails unless the case passes.
 
     Nothing here is a template field: a case brings its own dates and params, never the DAG's.
@@ -89,6 +89,7 @@ class HiveTestCaseOperator(BaseOperator):
             self._running.cancel()
 
     def _run(self, case: Case, engine: str | None, overrides: dict[str, str]) -> CaseResult:
+        from airflow_hive_testing.reports.cases import case_entry
         from airflow_hive_testing.reports.text import describe
         from airflow_hive_testing.runner import CaseRun
 
@@ -96,6 +97,7 @@ class HiveTestCaseOperator(BaseOperator):
         self._running = CaseRun(case, engine, vars=overrides, on_statement=self._log_statement)
         self._stop_if_killed()
         result = self._running.run()
+        self.entries.append(case_entry(result))
         (self.log.info if result.passed else self.log.error)("%s", describe(result))
         self._stop_if_killed()
         return result
@@ -118,6 +120,7 @@ class HiveTestCaseOperator(BaseOperator):
             "cases": len(results),
             "selection": records.fingerprint(cases),
             "overridden": overridden,
+            "report": self.report_token,
             "problems": records.abridged(_problems(results)),
             "scripts": sorted([portable_name(path, self.dag), digest] for path, digest in scripts),
         }

@@ -31,6 +31,7 @@ class HiveDataCheckOperator(StoppableOperator):
 
     template_fields: Sequence[str] = ("vars", "database")
     ui_color = "#e6f5ec"
+    _writes_reports = True
 
     def __init__(
         self,
@@ -60,7 +61,7 @@ class HiveDataCheckOperator(StoppableOperator):
         from airflow_hive_testing.config import load_settings
         from airflow_hive_testing.connection import open_session
         from airflow_hive_testing.hql.script import ScriptReader
-        from airflow_hive_testing.reports.checks import check_line, check_lines, checks_summary
+        from airflow_hive_testing.reports.checks import check_line, check_lines, checks_entry, checks_summary
 
         path = find(self.checks, context["dag"])
         suite = read_checks(path, ScriptReader(self.vars, jinja_names(context), jinja=True, strict_vars=True))
@@ -69,6 +70,7 @@ class HiveDataCheckOperator(StoppableOperator):
             result = run_checks(
                 suite if self.samples else replace(suite, samples=0), session, self.log_statement
             )
+        self.entries.append(checks_entry(result, self.seconds))
         self.log.info("%s", "\n".join(["The checks have run.", *check_lines(result)]))
         problems = records.abridged([check_line(own) for own in result.checks if own.status != "passed"])
         context["ti"].xcom_push(

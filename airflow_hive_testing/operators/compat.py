@@ -9,21 +9,26 @@ from airflow.providers.common.compat.sdk import (
     AirflowException,
     AirflowFailException,
     BaseOperator,
+    BaseOperatorLink,
     Context,
     Param,
     TaskGroup,
+    conf,
     redact,
 )
 from airflow.providers.common.compat.version_compat import AIRFLOW_V_3_0_PLUS
 
 __all__ = [
+    "AIRFLOW_V_3_0_PLUS",
     "DAG",
     "AirflowException",
     "AirflowFailException",
     "BaseOperator",
+    "BaseOperatorLink",
     "Context",
     "Param",
     "TaskGroup",
+    "conf",
     "plain",
     "redact",
     "task_states",

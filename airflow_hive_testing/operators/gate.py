@@ -6,15 +6,20 @@ import hashlib
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from airflow_hive_testing.operators import records
 from airflow_hive_testing.operators.arguments import from_portable_name
 from airflow_hive_testing.operators.bypass import bypasses
 from airflow_hive_testing.operators.case import HiveTestCaseOperator
 from airflow_hive_testing.operators.compat import AirflowFailException, BaseOperator, Context, task_states
+from airflow_hive_testing.operators.report_store import NO_DETAILS, ReportStore
+from airflow_hive_testing.operators.reporting import ReportingOperator
 from airflow_hive_testing.operators.suite import Suite
 from airflow_hive_testing.operators.verdict import ends_on_verdict
+
+if TYPE_CHECKING:
+    from airflow_hive_testing.reports.entries import Entry
 
 States = Mapping[str, str | None]
 
@@ -26,9 +31,10 @@ class Review:
     problems: list[str] = field(default_factory=list)
     cases: int = 0
     scripts: set[tuple[str, str]] = field(default_factory=set)
+    by_task: dict[str, records.CaseRecord] = field(default_factory=dict)
 
 
-class HiveTestGateOperator(BaseOperator):
+class HiveTestGateOperator(ReportingOperator):
     """Succeed only if there are cases upstream, and each both passed and is in state `success`.
 
     Either alone can lie: a state can be set by hand, and a result outlives the clearing of its task.
@@ -38,6 +44,9 @@ class HiveTestGateOperator(BaseOperator):
 
     ui_color = "#f5c842"
     _fails_behind_a_shut_gate = True
+    _kind = "gate"
+    _writes_reports = True
+    _records: Mapping[str, records.CaseRecord] = {}
 
     def __init__(self, *, allow_overrides: bool = False, _suite: Suite | None = None, **kwargs: Any) -> None:
         # Under any other rule a skipped case would skip the gate, and leave the run green.
@@ -52,7 +61,10 @@ class HiveTestGateOperator(BaseOperator):
 
     @ends_on_verdict
     def execute(self, context: Context) -> str:
+        from airflow_hive_testing.reports.entries import Entry
+
         review = self.review(context, task_states(context))
+        self._records = review.by_task
         problems = [*review.problems, *self._edited(review.scripts)]
         record: records.GateRecord = {
             "passed": not problems,
@@ -64,10 +76,26 @@ class HiveTestGateOperator(BaseOperator):
         for problem in problems:
             self.log.error("%s", problem)
         if problems:
+            self.entries.append(
+                Entry("gate", self.task_id, "failed", "\n".join(["The gate stays shut.", *problems]))
+            )
             raise AirflowFailException("The gate stays shut. " + "\n".join(record["problems"]))
         for name, digest in record["scripts"].items():
             self.log.info("Tested: %s (SHA-256 %s)", name, digest)
         return f"The gate is open. Cases passed: {review.cases}."
+
+    def earlier_entries(self, store: ReportStore) -> list[Entry]:
+        """A worker that cannot reach the others' files still has their summaries."""
+        from airflow_hive_testing.reports.entries import Entry
+
+        entries = []
+        for task_id, record in self._records.items():
+            status: Any = "passed" if record["passed"] else "failed"
+            summary = Entry(
+                "case", task_id, status, "\n".join(record["problems"]), warnings=[NO_DETAILS], task=task_id
+            )
+            entries += store.load(task_id, record.get("report")) or [summary]
+        return entries
 
     def review(self, context: Context, states: States) -> Review:
         """Judge the cases as they stand now."""
@@ -85,6 +113,7 @@ class HiveTestGateOperator(BaseOperator):
             cases = task.cases()
             covered.update(case.id for case in cases)
             record = records.case_record(context, task_id)
+            review.by_task |= {task_id: record} if record else {}
             if problem := self._objection(record, states.get(task_id), records.fingerprint(cases)):
                 review.problems.append(f"{task_id} {problem}")
             elif record:

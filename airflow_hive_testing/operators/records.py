@@ -22,6 +22,8 @@ class CaseRecord(TypedDict):
     selection: str
     """The `fingerprint` of the cases that the task set out to run."""
     overridden: bool
+    report: str
+    """The token of its result in the `ReportStore`."""
     problems: list[str]
     scripts: list[list[str]]
     """Name and SHA-256. Pairs, not a mapping: a batch may have seen two versions of one file."""

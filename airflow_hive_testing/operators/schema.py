@@ -39,6 +39,7 @@ class HiveSchemaDiffOperator(StoppableOperator):
     # Not `old` and `new`: Airflow stores and shows templated fields, and a URL may hold a password.
     template_fields: Sequence[str] = ("databases", "vars")
     ui_color = "#e4ecf7"
+    _writes_reports = True
 
     def __init__(
         self,
@@ -69,7 +70,7 @@ class HiveSchemaDiffOperator(StoppableOperator):
     @ends_on_verdict
     def execute(self, context: Context) -> str:
         from airflow_hive_testing.config import load_settings
-        from airflow_hive_testing.reports.schema_text import change_text, diff_lines, diff_summary
+        from airflow_hive_testing.reports.schema_text import change_text, diff_entry, diff_lines, diff_summary
         from airflow_hive_testing.schema.diff import compare
         from airflow_hive_testing.schema.selection import Selection
         from airflow_hive_testing.schema.sources import Sources
@@ -87,6 +88,7 @@ class HiveSchemaDiffOperator(StoppableOperator):
         diff = compare(
             os.fspath(self.old), os.fspath(self.new), sources, [find(path, dag) for path in scripts]
         )
+        self.entries.append(diff_entry(diff, self.fail_on, self.seconds))
         lines = list(diff_lines(diff))
         if len(lines) > MAX_LOGGED_LINES:
             lines[MAX_LOGGED_LINES:] = [f"and {len(lines) - MAX_LOGGED_LINES:,} more lines"]

@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from airflow_hive_testing.hql.secrets import mask_secrets
-from airflow_hive_testing.operators.compat import AirflowException, BaseOperator
+from airflow_hive_testing.operators.compat import AirflowException
+from airflow_hive_testing.operators.reporting import ReportingOperator
 
 if TYPE_CHECKING:
     from airflow_hive_testing.hql.script import Statement
 
 
-class StoppableOperator(BaseOperator):
+class StoppableOperator(ReportingOperator):
     _cancel: Callable[[], None] | None = None
     _killed = False
 

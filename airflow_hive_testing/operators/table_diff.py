@@ -34,6 +34,7 @@ class HiveTableDiffOperator(StoppableOperator):
 
     template_fields: Sequence[str] = ("left_table", "right_table", "where", "left_where", "right_where")
     ui_color = "#e6f5ec"
+    _writes_reports = True
 
     def __init__(
         self,
@@ -73,7 +74,7 @@ class HiveTableDiffOperator(StoppableOperator):
         from airflow_hive_testing.config import load_settings
         from airflow_hive_testing.models.table_diff import DiffRequest, Selection
         from airflow_hive_testing.reconcile.run import FILE, DiffRun
-        from airflow_hive_testing.reports.table_diff import diff_counts, diff_lines, diff_summary
+        from airflow_hive_testing.reports.table_diff import diff_counts, diff_entry, diff_lines, diff_summary
 
         def selection(source: str, table: str, where: str | None) -> Selection:
             return Selection(source, str(find(table, context["dag"]) if source == FILE else table), where)
@@ -92,6 +93,7 @@ class HiveTableDiffOperator(StoppableOperator):
         run = DiffRun(request, load_settings(Path(context["dag"].folder).resolve()), self.log_step)
         with self.stopped_by(run.cancel):
             found = run.run()
+        self.entries.append(diff_entry(found, self.seconds))
         self.log.info("%s", "\n".join(["The tables have been compared.", *diff_lines(found)]))
         context["ti"].xcom_push(key=XCOM_KEY, value=diff_counts(found))
         if not found.passed:

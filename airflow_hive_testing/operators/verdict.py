@@ -1,4 +1,4 @@
-"""How a task ends: one plain verdict, in its log and as the last line of `airflow tasks test`."""
+"""How a task ends: one verdict, in its log, in its report and as the last line of `airflow tasks test`."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ from functools import wraps
 from typing import TypeVar
 
 from airflow_hive_testing.errors import InputError
-from airflow_hive_testing.operators.compat import AirflowFailException, BaseOperator, Context, redact
+from airflow_hive_testing.operators.compat import AirflowFailException, Context, redact
+from airflow_hive_testing.operators.reporting import ReportingOperator
 
-_Operator = TypeVar("_Operator", bound=BaseOperator)
+_Operator = TypeVar("_Operator", bound=ReportingOperator)
 
 
 def ends_on_verdict(execute: Callable[[_Operator, Context], str]) -> Callable[[_Operator, Context], None]:
@@ -20,14 +21,17 @@ def ends_on_verdict(execute: Callable[[_Operator, Context], str]) -> Callable[[_
 
     @wraps(execute)
     def wrapper(self: _Operator, context: Context) -> None:
+        self.begin_report(context)
         try:
             verdict = execute(self, context)
         except BaseException as error:
+            self.end_report(context, str(error) or type(error).__name__, passed=False)
             _announce(f"FAILED {self.task_id}: {error}", passed=False)
             if isinstance(error, InputError):
                 # Malformed input is the same on every try.
                 raise AirflowFailException(str(error)) from None
             raise
+        self.end_report(context, verdict, passed=True)
         self.log.info("%s", verdict)
         _announce(f"PASSED {self.task_id}: {verdict}", passed=True)
 

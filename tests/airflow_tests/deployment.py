@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -50,6 +51,14 @@ def deployed(home, engine, python=sys.executable):
             hive.execute(f"DROP DATABASE {database} CASCADE")
 
 
+def own_python(folder, *packages):
+    """The interpreter of a new virtual environment."""
+    python, uv = folder / "bin/python", [sys.executable, "-m", "uv"]
+    subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
+    subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", python, *packages], check=True)
+    return python
+
+
 class Deployment:
     def __init__(self, home, python, **variables):
         self.home, self.python = home, python
@@ -87,8 +96,8 @@ class Deployment:
         )
 
     @contextmanager
-    def serving(self):
-        """Yields a client of the REST API."""
+    def serving(self, login=None):
+        """Yields a client of the REST API. With no `login`, anyone is an admin."""
         with ExitStack() as stack:
             stack.enter_context(self._process("api-server", "--host", "127.0.0.1", "--port", str(self.port)))
             # The log server would listen on every interface.
@@ -97,14 +106,15 @@ class Deployment:
                 httpx.Client(base_url=f"{self.url}/api/v2", trust_env=False, timeout=60)
             )
             token = wait_for(
-                lambda: self._token(client), f"the API server; see {self.home}/api-server.log", gap=0.5
+                lambda: self._token(client, login), f"the API server; see {self.home}/api-server.log", gap=0.5
             )
             client.headers["Authorization"] = f"Bearer {token}"
             yield client
 
-    def _token(self, client):
+    def _token(self, client, login):
         with suppress(httpx.ConnectError):
-            return client.get(f"{self.url}/auth/token").json()["access_token"]
+            answer = client.request("POST" if login else "GET", f"{self.url}/auth/token", json=login)
+            return answer.json()["access_token"]
 
     @contextmanager
     def _process(self, *arguments):
@@ -157,6 +167,13 @@ class Run:
         """The log of the task's last try, as JSON lines."""
         attempt = self.task(task_id)["try_number"]
         return (self.logs / f"task_id={task_id}" / f"attempt={attempt}.log").read_text()
+
+    def report(self):
+        """The entries of the run's page."""
+        page = self.client.get(
+            self.client.base_url.join(f"/hive-test/report?dag_id={self.dag_id}&run_id=test")
+        )
+        return json.loads(re.search('id="data">(.*?)</script>', page.text)[1])["entries"]
 
     def mark(self, task_id, state):
         self._call("PATCH", f"{self.path}/taskInstances/{task_id}", json={"new_state": state})

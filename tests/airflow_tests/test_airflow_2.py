@@ -2,12 +2,11 @@
 
 import json
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.airflow_tests.deployment import deployed
+from tests.airflow_tests.deployment import deployed, own_python
 from tests.airflow_tests.suites import PUBLISHED_BY_OPENS
 
 pytestmark = pytest.mark.slow
@@ -16,11 +15,8 @@ DAY = "2024-03-01"
 
 @pytest.fixture(scope="module")
 def airflow_2(tmp_path_factory, engine):
-    venv = tmp_path_factory.mktemp("venv")
-    python, uv = venv / "bin/python", [sys.executable, "-m", "uv"]
-    subprocess.run([*uv, "venv", "--python", sys.executable, venv], check=True)
     packages = ["apache-airflow==2.11.2", "--editable", f"{Path(__file__).parents[2]}[postgres]"]
-    subprocess.run([*uv, "pip", "install", "--python", python, *packages], check=True)
+    python = own_python(tmp_path_factory.mktemp("venv"), *packages)
     with deployed(tmp_path_factory.mktemp("airflow_2_home"), engine, python) as deployment:
         yield deployment
 
@@ -36,6 +32,8 @@ def test_only_what_passed_is_published(airflow_2, engine):
     assert "edited/script.hql changed after the gate edited.gate passed" in holds.stdout
     # `dags test` parses once, so only the gate's own look at the disk can find this case.
     assert "The case late was added after the DAG was parsed" in holds.stdout
+    [report] = airflow_2.home.glob("logs/hive-test-reports/holds/*/failed.gate.xml")
+    assert "1 missing" in report.read_text()
     assert airflow_2.published() == PUBLISHED_BY_OPENS
 
 

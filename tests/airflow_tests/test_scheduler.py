@@ -1,6 +1,7 @@
 """Gates under a real scheduler and API server. The DAGs are in dags/scenarios.py."""
 
 import pytest
+from junitparser import JUnitXml
 
 from airflow_hive_testing import connect
 from tests.airflow_tests.deployment import Run
@@ -229,3 +230,50 @@ def test_a_table_diff_holds_production_back(opens, holds):
     assert "-7777" in holds.log("unequal") and "-7777" not in str(counts)
     assert holds.state("publish_unequal") == "upstream_failed"
     assert (holds.task("unequal")["try_number"], holds.task("no_database")["try_number"]) == (1, 2)
+
+
+def test_the_gate_writes_both_reports_and_neither_is_green_while_it_is_shut(opens, holds, deployment):
+    def suite(run, task_id):
+        folder = deployment.home / "logs/hive-test-reports" / run.dag_id / "test"
+        assert "Hive tests" in (folder / f"{task_id}.html").read_text()
+        return next(iter(JUnitXml.fromfile(str(folder / f"{task_id}.xml"))))
+
+    assert all(case.is_passed for case in suite(opens, "good.gate"))
+    assert "1 missing" in next(iter(suite(holds, "failed.gate"))).result[0].text
+    for task_id in (
+        "skipped.gate",
+        "empty.gate",
+        "between.gate",
+        "unsound",
+        "unequal",
+        "narrowed",
+        "no_database",
+    ):
+        assert not all(case.is_passed for case in suite(holds, task_id)), task_id
+
+
+def test_the_runs_page_has_every_kind_of_result_as_it_stands(holds, by_hand):
+    def statuses(run):
+        return {entry["task"]: (entry["kind"], entry["status"]) for entry in run.report()}
+
+    assert {
+        "failed.one": ("case", "failed"),
+        "failed.gate": ("gate", "failed"),
+        "skipped.one": ("task", "no result"),
+        "unsound": ("checks", "failed"),
+        "unequal": ("table diff", "failed"),
+        "narrowed": ("schema diff", "failed"),
+        "publish_edited": ("task", "error"),
+    }.items() <= statuses(holds).items()
+    assert {
+        "stale.one": ("case", "error"),
+        "rerun.one": ("case", "failed"),
+        "marked_case.one": ("case", "failed"),
+    }.items() <= statuses(by_hand).items()
+
+
+def test_a_task_links_to_its_result(holds, api, deployment):
+    links = api.get(f"{holds.path}/taskInstances/failed.one/links").json()["extra_links"]
+    assert links == {
+        "Hive test result": f"{deployment.url}/hive-test/report?dag_id=holds&run_id=test#task=failed.one"
+    }
