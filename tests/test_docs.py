@@ -80,6 +80,14 @@ def test_the_python_examples_run(real_hive, monkeypatch):
         exec(compile(code.replace('"local"', repr(real_hive)), f"<example {number}>", "exec"), {})
 
 
+def test_the_pytest_example_passes(hive, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    names = {}
+    exec(examples("docs/pytest.md", "python")[0], names)
+    names["test_a_short_play_does_not_count"](hive)
+    assert hive.execute("SELECT count(*) FROM raw.plays").rows == [(1,)]
+
+
 @pytest.mark.parametrize(
     ("page", "model"),
     [
