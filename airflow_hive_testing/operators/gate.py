@@ -86,11 +86,11 @@ class HiveTestGateOperator(ReportingOperator):
 
     def earlier_entries(self, store: ReportStore) -> list[Entry]:
         """A worker that cannot reach the others' files still has their summaries."""
-        from airflow_hive_testing.reports.entries import Entry
+        from airflow_hive_testing.reports.entries import Entry, Verdict
 
         entries = []
         for task_id, record in self._records.items():
-            status: Any = "passed" if record["passed"] else "failed"
+            status: Verdict = "passed" if record["passed"] else "failed"
             summary = Entry(
                 "case", task_id, status, "\n".join(record["problems"]), warnings=[NO_DETAILS], task=task_id
             )

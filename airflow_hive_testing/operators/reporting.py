@@ -44,7 +44,7 @@ class ReportingOperator(BaseOperator):
         self.entries: list[Entry] = []
         self._started = time.perf_counter()
         # Airflow 3 gives each try an id of its own, which the UI can look up.
-        self.report_token = str(getattr(context["ti"], "id", None) or uuid.uuid4())
+        self.report_token = str(getattr(context.get("ti"), "id", None) or uuid.uuid4())
 
     @property
     def seconds(self) -> float:
@@ -53,16 +53,15 @@ class ReportingOperator(BaseOperator):
     def end_report(self, context: Context, verdict: str, *, passed: bool) -> None:
         """A report that cannot be written changes no verdict."""
         from airflow_hive_testing.hql.secrets import mask_secrets
-        from airflow_hive_testing.reports.entries import Entry
+        from airflow_hive_testing.reports.entries import Entry, Verdict
 
-        ti: Any = context["ti"]
-        task = task_label(ti.task_id, ti.map_index)
-        if not self.entries or (not passed and all(entry.status == "passed" for entry in self.entries)):
-            self.entries.append(
-                Entry(self._kind, task, "passed" if passed else "error", mask_secrets(verdict), self.seconds)
-            )
-        entries = [replace(entry, task=task) for entry in self.entries]
         try:
+            ti: Any = context["ti"]
+            task = task_label(ti.task_id, ti.map_index)
+            if not self.entries or (not passed and all(entry.status == "passed" for entry in self.entries)):
+                status: Verdict = "passed" if passed else "error"
+                self.entries.append(Entry(self._kind, task, status, mask_secrets(verdict), self.seconds))
+            entries = [replace(entry, task=task) for entry in self.entries]
             store = ReportStore(ti.dag_id, ti.run_id)
             store.save(task, self.report_token, entries)
             if self._writes_reports:
