@@ -7,7 +7,9 @@ GOOD = "hql: SELECT ${n} n\nvars: {n: 1}\nexpect: {result: [{n: 1}]}\n"
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+
     def run(*arguments):
         command = [sys.executable, "-m", "pytest", "-rA", "-p", "no:hypothesispytest", *arguments]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120).stdout

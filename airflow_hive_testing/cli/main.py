@@ -34,7 +34,13 @@ app.add_typer(server.app, name="server")
 
 def main() -> None:
     # As an exception, SIGTERM cancels the running query and drops the sandbox, like Ctrl-C.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stops: list[SystemExit] = []
+
+    def stop(number: int, _: object) -> None:
+        stops.append(SystemExit(128 + number))
+        raise stops[0]
+
+    signal.signal(signal.SIGTERM, stop)
     try:
         app()
     except HiveTestError as error:
@@ -43,3 +49,6 @@ def main() -> None:
 
         note(printable(mask_secrets(f"error: {error}")))
         sys.exit(Exit.COULD_NOT_RUN)
+    finally:
+        if stops:  # the embedded engine may have had to raise another in its place
+            raise stops[0]

@@ -244,6 +244,11 @@ class Program:
             except duckdb.Error as error:
                 self.check_cancelled()
                 raise self._explained(str(error)) from None
+            except RuntimeError as error:
+                # All that DuckDB leaves of an exception that a signal handler raised during its work.
+                if str(error) == "Query interrupted":
+                    raise KeyboardInterrupt from None
+                raise
             finally:
                 self._cursor = None
 
