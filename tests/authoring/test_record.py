@@ -1,12 +1,17 @@
 import csv
 import secrets
+from datetime import date
 
 import pytest
 
 from airflow_hive_testing import HiveTestError, connect, discover, run_case
 from airflow_hive_testing.authoring.drafts.draft import Request
+from airflow_hive_testing.authoring.drafts.masking import Masks
 from airflow_hive_testing.authoring.drafts.record import Sampling, record
 from airflow_hive_testing.connection import Session
+from airflow_hive_testing.hive_types import parse_type
+from airflow_hive_testing.hql.names import TableName
+from airflow_hive_testing.models.table import Column
 
 DDL = """
 CREATE TABLE orders (id int, customer string, amount decimal(9,2), note string, spare int)
@@ -196,3 +201,26 @@ def test_the_command_makes_no_sandbox_where_the_settings_point(shop, write, hive
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert "with email masked" in done.stdout and "PASSED case (embedded" in done.stdout
+
+
+def test_one_value_gets_one_stand_in_that_fits_every_type_that_it_has():
+    name = TableName("d", "t")
+    types = {
+        "a": "int",
+        "b": "string",
+        "c": "tinyint",
+        "d": "date",
+        "e": "boolean",
+        "note": "string",
+        "dt": "string",
+    }
+    columns = [Column(column, parse_type(text)) for column, text in types.items()]
+    real = [
+        (2024, "2024", 1, date(1980, 5, 5), True, "id 2024, not 12024", "2024-03-01"),
+        (1, "", None, None, None, "born 1980-05-05", "1980-05-05"),
+    ]
+    masks = Masks({(name, column) for column in "abcde"}, {name: columns}, {name: real}, folded=False)
+    assert masks.rows(name, real) == [
+        (900001, "900001", 2, date(1971, 1, 2), None, "id 900001, not 12024", "2024-03-01"),
+        (2, "", None, None, None, "born 1971-01-02", "1971-01-02"),
+    ]

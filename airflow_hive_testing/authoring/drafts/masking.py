@@ -23,6 +23,7 @@ from airflow_hive_testing.models.table import Column, Row, Table
 SHORTEST_SCRUBBED = 4
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_MOMENT = re.compile(rf"{_DAY.pattern}(?:[ T][\d:.]+)?")
 Masked = set[tuple[TableName, str]]
 
 
@@ -87,6 +88,8 @@ class Masks:
 
     def text(self, text: str) -> str:
         """Other text may quote a masked value: a URL, a note, a variable."""
+        if _MOMENT.fullmatch(text):  # its year may be someone's id by chance
+            return self.stand_ins.get(text, text)
         return self._anywhere.sub(
             lambda found: self.stand_ins.get(found[0]) or self._lower.get(found[0].lower(), "x"), text
         )
