@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from functools import partial
 from typing import Annotated
 
@@ -11,12 +12,14 @@ from airflow_hive_testing.cli.options import EngineOption, Exit, VarOption, assi
 from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, Reports, as_json, conclude
 from airflow_hive_testing.cli.suites import (
     FallbackOption,
+    JobsOption,
     PathsArgument,
     TagOption,
     TextOption,
     chosen_cases,
     print_result,
     progress,
+    run_one,
 )
 from airflow_hive_testing.errors import InputError
 
@@ -31,6 +34,7 @@ def mutate(
     text: TextOption = "",
     tags: TagOption = None,
     variables: VarOption = None,
+    jobs: JobsOption = 1,
     json_file: JsonOption = None,
     html_file: HtmlOption = None,
 ) -> None:
@@ -44,6 +48,7 @@ def mutate(
         mutation_summary,
     )
     from airflow_hive_testing.runner import CaseRun
+    from airflow_hive_testing.runner.parallel import each
 
     reports = Reports("mutate", json_file, html=html_file)
     with reports.unfinished():
@@ -51,10 +56,8 @@ def mutate(
             raise InputError("--min-score is a percentage, from 0 to 100.")
         overrides = assignments(variables)
         run_of = partial(CaseRun, engine=engine, fallback=fallback, vars=overrides, progress=progress)
-        baseline = {}
-        for case in chosen_cases(paths, text, tags, [engine, fallback], reports):
-            status_line(f"as it is: {case.id!r}")
-            baseline[case] = run_of(case).run()
+        cases = chosen_cases(paths, text, tags, [engine, fallback], reports)
+        baseline = dict(zip(cases, list(each(partial(run_one, run_of), cases, jobs)), strict=True))
         if wrong := [result for result in baseline.values() if not result.passed]:
             for result in wrong:
                 print_result("", result)
@@ -62,10 +65,11 @@ def mutate(
             reports.fail(message)
             note(message)
             raise typer.Exit(Exit.NOT_PASSED)
-        changes, mutants = planned_changes(list(baseline), overrides), []
-        for number, planned in enumerate(changes, 1):
-            status_line(f"[{number}/{len(changes)}] {str(planned.mutant.location)!r}")
-            mutants.append(tried(planned, baseline, run_of))
+        changes, mutants = planned_changes(cases, overrides), []
+        with closing(each(partial(tried, baseline=baseline, run_of=run_of), changes, jobs)) as outcomes:
+            for number, mutant in enumerate(outcomes, 1):
+                status_line(f"[{number}/{len(changes)}] {str(mutant.location)!r}")
+                mutants.append(mutant)
     status_line("")
     reports.write(lambda: as_json(mutation_data(mutants)), lambda: mutation_entries(mutants))
     percent = score(mutants)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -13,12 +14,14 @@ from airflow_hive_testing.cli.options import EngineOption, Exit, VarOption, assi
 from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, JunitOption, Reports
 from airflow_hive_testing.cli.suites import (
     FallbackOption,
+    JobsOption,
     PathsArgument,
     TagOption,
     TextOption,
     chosen_cases,
     print_result,
     progress,
+    run_one,
 )
 from airflow_hive_testing.errors import InputError, display_path
 
@@ -35,6 +38,7 @@ def run(
     text: TextOption = "",
     tags: TagOption = None,
     variables: VarOption = None,
+    jobs: JobsOption = 1,
     keep: Annotated[bool, typer.Option("--keep", help="Leave each sandbox in place, to look into.")] = False,
     update: Annotated[
         bool, typer.Option("--update", help="Rewrite expected rows to what the scripts give.")
@@ -54,6 +58,7 @@ def run(
     from airflow_hive_testing.reports.json_report import json_report
     from airflow_hive_testing.reports.text import summary
     from airflow_hive_testing.runner import CaseRun
+    from airflow_hive_testing.runner.parallel import each
 
     reports = Reports("run", json_file, junit_file, html_file, lambda _: json_report([]))
     results = []
@@ -66,16 +71,13 @@ def run(
         cases = chosen_cases(paths, text, tags, [engine, fallback], reports)
         updates = _update(cases, run_of) if update else None
         settled = updates.settled if updates and not (keep or shuffle) else {}
-        for number, case in enumerate(cases, 1):
-            counter = f"[{number}/{len(cases)}]"
-            status_line(f"{counter} {case.id!r}")
-            result = (
-                settled.get(case) or run_of(case, keep=keep, shuffle=(seed or 0) if shuffle else None).run()
-            )
-            results.append(
-                replace(result, warnings=(*result.warnings, *updates.notes[case])) if updates else result
-            )
-            print_result(counter, results[-1])
+        work = partial(run_one, partial(run_of, keep=keep, shuffle=(seed or 0) if shuffle else None))
+        with closing(each(work, [case for case in cases if case not in settled], jobs)) as fresh:
+            for number, case in enumerate(cases, 1):
+                result = settled.get(case) or next(fresh)
+                notes = updates.notes[case] if updates else ()
+                results.append(replace(result, warnings=(*result.warnings, *notes)))
+                print_result(f"[{number}/{len(cases)}]", results[-1])
     reports.write(lambda: json_report(results), lambda: list(map(case_entry, results)))
     wrong = [result for result in results if not result.passed]
     typer.echo()

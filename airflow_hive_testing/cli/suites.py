@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,7 @@ from airflow_hive_testing.errors import InputError
 if TYPE_CHECKING:
     from airflow_hive_testing.cases.case import Case
     from airflow_hive_testing.models.result import CaseResult
+    from airflow_hive_testing.runner import CaseRun
 
 _COLOURS = {"passed": "green", "failed": "red", "error": "red", "unsupported": "yellow"}
 PathsArgument = Annotated[list[Path] | None, typer.Argument(help="Folders of cases.", show_default=".")]
@@ -25,6 +27,9 @@ FallbackOption = Annotated[
 ]
 TextOption = Annotated[str, typer.Option("-k", metavar="TEXT", help="Only cases whose id holds this text.")]
 TagOption = Annotated[list[str] | None, typer.Option("--tag", metavar="T", help="Only cases with this tag.")]
+JobsOption = Annotated[
+    int, typer.Option("--jobs", metavar="N", min=1, max=256, help="Run this many cases at a time.")
+]
 
 
 def chosen_cases(
@@ -58,6 +63,11 @@ def _check_engine(engine: str, places: list[Path]) -> None:
         except InputError as error:
             problems.append(error)
     raise problems[0]
+
+
+def run_one(run_of: Callable[[Case], CaseRun], case: Case) -> CaseResult:
+    status_line(repr(case.id))
+    return run_of(case).run()
 
 
 def progress(message: str) -> None:
