@@ -9,14 +9,13 @@ from pathlib import Path
 
 from airflow_hive_testing.config import Settings
 from airflow_hive_testing.connection import open_session
-from airflow_hive_testing.engines.databases import names_database, open_database
 from airflow_hive_testing.engines.registry import engine_address
 from airflow_hive_testing.errors import CancelledError, EngineError, InputError
 from airflow_hive_testing.hive_types.types import STRING
 from airflow_hive_testing.models.table_diff import DiffRequest, Selection, TableDiff, Tally
 from airflow_hive_testing.reconcile.buckets import ALL, Buckets
 from airflow_hive_testing.reconcile.checksums import on_both, suspects_of
-from airflow_hive_testing.reconcile.database_side import DatabaseSide
+from airflow_hive_testing.reconcile.columnar import sifted
 from airflow_hive_testing.reconcile.file_side import FileSide
 from airflow_hive_testing.reconcile.hive_side import HiveSide
 from airflow_hive_testing.reconcile.join import Join, can_join
@@ -106,6 +105,10 @@ class DiffRun:
         return [sides[0], sides[1]]
 
     def _table(self, selection: Selection, index: int, stack: ExitStack) -> Side:
+        # SQLAlchemy takes long to import, and two files need none of it.
+        from airflow_hive_testing.engines.databases import names_database, open_database
+        from airflow_hive_testing.reconcile.database_side import DatabaseSide
+
         wheres = [where for where in (self.request.where, selection.where) if where is not None]
         if names_database(selection.source, self.settings):
             database = stack.enter_context(
@@ -136,6 +139,13 @@ class DiffRun:
             addresses = {engine_address(own.source, self.settings) for own in self.selections}
             if len(addresses) == 1:
                 return "join", Join(left, right, pairs).tally(self.request.samples)
+        if isinstance(left, FileSide) and isinstance(right, FileSide) and (few := sifted(left, right, pairs)):
+            with closing(Spool(pairs)) as spool:
+                for index in (0, 1):
+                    spool.add(index, few.spelt(index, len(pairs.all)))
+                tally = spool.tally(self.request.samples)
+            tally.rows = [count + few.same for count in tally.rows]
+            return "rows", tally
         nested = [pair.name for pair in pairs.all if pair.form == "nested"]
         is_remote = any(side.dialect for side in sides)
         if nested and is_remote:

@@ -27,7 +27,7 @@ class Side(ABC):
         self.index = index
         self.log = log
         self.fetched = 0
-        self._cancelled = False
+        self.is_cancelled = False
 
     @abstractmethod
     def read(self, pairs: Pairs, buckets: Buckets | None) -> Iterator[Row]:
@@ -52,13 +52,13 @@ class Side(ABC):
 
     def counted(self, rows: Iterator[Row]) -> Iterator[Row]:
         for row in rows:
-            if self._cancelled:
+            if self.is_cancelled:
                 raise CancelledError("The diff was cancelled.")
             self.fetched += 1
             yield row
 
     def cancel(self) -> None:
-        self._cancelled = True
+        self.is_cancelled = True
 
 
 class QueriedSide(Side):

@@ -1,0 +1,177 @@
+"""Two Parquet files, a column at a time. Rows that are the very same in both never become Python objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from airflow_hive_testing.data.rows import RowReader
+from airflow_hive_testing.data.source import DataSource
+from airflow_hive_testing.errors import CancelledError, InputError
+from airflow_hive_testing.reconcile.file_side import FileSide
+from airflow_hive_testing.reconcile.pairs import Pair, Pairs
+from airflow_hive_testing.reconcile.values import speller
+
+# Past these, the files are streamed, which is slower but takes no memory.
+MAX_ROWS = 5_000_000
+MAX_COLUMN_BYTES = 256 * 2**20
+MAX_SUSPECT_CELLS = 300_000
+
+
+@dataclass
+class Sifted:
+    """Each side's rows that may differ, by position. A cell that equals its partner's is left out."""
+
+    same: int = 0
+    rows: tuple[dict[int, dict[int, str | None]], ...] = field(default_factory=lambda: ({}, {}))
+
+    def spelt(self, side: int, width: int) -> Iterator[list[str | None]]:
+        return ([cells.get(at) for at in range(width)] for cells in self.rows[side].values())
+
+
+def sifted(left: FileSide, right: FileSide, pairs: Pairs) -> Sifted | None:
+    """None if the files do not suit. Streaming them gives the same answer, or says what is wrong."""
+    paths = [side.source.path for side in (left, right)]
+    if not all(path and path.suffix.lower() == ".parquet" for path in paths):
+        return None
+    if any(side.source != DataSource(side.source.path) for side in (left, right)):
+        return None
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(paths[0]) as one, pyarrow.parquet.ParquetFile(paths[1]) as other:
+            sieve = _Sieve([one, other], pairs, left)
+            found = sieve.result() if sieve.suits() else None
+    except (pyarrow.ArrowException, OSError, OverflowError, ValueError, InputError):
+        return None
+    for side in (left, right) if found else ():
+        side.fetched += sieve.counts[side.index]
+    return found
+
+
+class _Sieve:
+    def __init__(self, files: list[Any], pairs: Pairs, side: FileSide) -> None:
+        self.files, self.pairs, self.side = files, pairs, side
+        self.counts: list[int] = [file.metadata.num_rows for file in files]
+        self.fields = [{own.name.lower(): own for own in file.schema_arrow} for file in files]
+        self.found = Sifted()
+        self.cells = 0
+
+    def suits(self) -> bool:
+        """Equal bits must mean equal values and, in a key, the other way round too."""
+        for at, pair in enumerate(self.pairs.all):
+            one, other = (
+                fields[own.name].type for fields, own in zip(self.fields, pair.columns, strict=True)
+            )
+            if one != other or pair.form == "nested" or (pair.is_floating and at < self.pairs.keys):
+                return False
+        for file in self.files:
+            groups = [file.metadata.row_group(n) for n in range(file.metadata.num_row_groups)]
+            for at, column in enumerate(file.schema):
+                size = sum(group.column(at).total_uncompressed_size for group in groups)
+                if column.physical_type == "INT96" or size > MAX_COLUMN_BYTES:
+                    return False
+        return min(self.counts) > 0 and max(self.counts) <= MAX_ROWS
+
+    def result(self) -> Sifted | None:
+        import numpy
+        import pyarrow.compute as arrow
+
+        keys = [self._read(pair) for pair in self.pairs.all[: self.pairs.keys]]
+        paired, alone = self._pairing(keys)
+        if (len(alone[0]) + len(alone[1])) * len(self.pairs.all) > MAX_SUSPECT_CELLS:
+            return None
+        is_aligned = self.counts[0] == self.counts[1] == len(paired[0]) and numpy.array_equal(*paired)
+        changed = numpy.zeros(len(paired[0]), bool)
+        for at, pair in list(enumerate(self.pairs.all))[self.pairs.keys :]:
+            columns = self._read(pair)
+            one, other = columns if is_aligned else map(_taken, columns, paired)
+            unequal = numpy.zeros(0, int)
+            if not one.equals(other):
+                has_one_null = arrow.xor(one.is_null(), other.is_null())
+                unequal = _numbers(
+                    arrow.indices_nonzero(arrow.or_kleene(arrow.not_equal(one, other), has_one_null))
+                )
+                changed[unequal] = True
+            if not self._keep(at, columns, [numpy.append(alone[n], paired[n][unequal]) for n in (0, 1)]):
+                return None
+        for at, columns in enumerate(keys):
+            if not self._keep(at, columns, [numpy.append(alone[n], paired[n][changed]) for n in (0, 1)]):
+                return None
+        self.found.same = len(changed) - int(changed.sum())
+        return self.found
+
+    def _read(self, pair: Pair) -> list[Any]:
+        if self.side.is_cancelled:
+            raise CancelledError("The diff was cancelled.")
+        names = [fields[own.name].name for fields, own in zip(self.fields, pair.columns, strict=True)]
+        with ThreadPoolExecutor(2) as both:
+            columns = list(both.map(lambda file, name: file.read([name]).column(name), self.files, names))
+        # Two files number the values of a dictionary each in its own way.
+        return [own.cast(own.type.value_type) if hasattr(own.type, "index_type") else own for own in columns]
+
+    def _pairing(self, keys: list[list[Any]]) -> tuple[list[Any], list[Any]]:
+        """The positions of rows whose key each side has once, in step, and those of all other rows."""
+        import numpy
+        import pyarrow
+
+        if _are_in_step(keys):
+            return [numpy.arange(self.counts[0])] * 2, [numpy.zeros(0, int)] * 2
+        total = sum(self.counts)
+        codes, has_null = numpy.zeros(total, numpy.int64), numpy.zeros(total, bool)
+        for number, (one, other) in enumerate(keys):
+            whole = pyarrow.chunked_array(one.chunks + other.chunks)
+            if whole.null_count:
+                has_null[_numbers(pyarrow.compute.indices_nonzero(whole.is_null()))] = True
+            encoded = whole.dictionary_encode(null_encoding="encode")
+            own = numpy.concatenate([_numbers(chunk.indices) for chunk in encoded.chunks])
+            codes = numpy.unique(codes * total + own, return_inverse=True)[1] if number else own
+        sides, size = numpy.split(codes, self.counts[:1]), int(codes.max()) + 1
+        is_paired = (numpy.bincount(sides[0], minlength=size) == 1) & (
+            numpy.bincount(sides[1], minlength=size) == 1
+        )
+        is_paired[codes[has_null]] = False
+        partner = numpy.zeros(size, numpy.int64)
+        partner[sides[1]] = numpy.arange(self.counts[1])
+        first = numpy.flatnonzero(is_paired[sides[0]])
+        return [first, partner[sides[0][first]]], [numpy.flatnonzero(~is_paired[own]) for own in sides]
+
+    def _keep(self, at: int, columns: list[Any], positions: list[Any]) -> bool:
+        """Read and spelt as a streamed cell would be. False once there are too many."""
+        self.cells += sum(map(len, positions))
+        if self.cells > MAX_SUSPECT_CELLS:
+            return False
+        pair = self.pairs.all[at]
+        spell = speller(pair)
+        for rows, column, own, places in zip(self.found.rows, columns, pair.columns, positions, strict=True):
+            [read] = RowReader(DataSource(), [own]).readers
+            for place, value in zip(places.tolist(), _taken(column, places).to_pylist(), strict=True):
+                rows.setdefault(place, {})[at] = spell(read(value))
+        return True
+
+
+def _are_in_step(keys: list[list[Any]]) -> bool:
+    """Whether both files have the same keys, and the first column's rising order shows that none repeats."""
+    import pyarrow.compute as arrow
+
+    if any(one.null_count or not one.equals(other) for one, other in keys):
+        return False
+    first = keys[0][0]
+    return len(first) > 1 and bool(arrow.all(arrow.less(first[:-1], first[1:])).as_py())
+
+
+def _taken(column: Any, positions: Any) -> Any:
+    """pyarrow's own conversions import pandas, which takes as long as the whole diff."""
+    import pyarrow
+
+    buffer = pyarrow.py_buffer(positions.astype("int64"))
+    return column.take(pyarrow.Array.from_buffers(pyarrow.int64(), len(positions), [None, buffer]))
+
+
+def _numbers(array: Any) -> Any:
+    import numpy
+
+    return numpy.from_dlpack(array).astype(numpy.int64) if len(array) else numpy.zeros(0, numpy.int64)
