@@ -19,7 +19,7 @@ from airflow_hive_testing.cases.layers import default_keys, variants_of
 from airflow_hive_testing.config import SettingsCache
 from airflow_hive_testing.errors import InputError
 from airflow_hive_testing.files.validation import as_list
-from airflow_hive_testing.files.yaml_tree import YamlMap, read_yaml
+from airflow_hive_testing.files.yaml_tree import YamlMap, skim_yaml
 
 _CASE_FILE_OR_NEAR_MISS = re.compile(
     r"\s*(?:test[_-]?)?cases?\s*\.y[aml]{2,3}(?:\.txt|\.ya?ml)?\s*", re.IGNORECASE
@@ -29,7 +29,7 @@ _CASE_FILE_OR_NEAR_MISS = re.compile(
 def discover(*paths: str | os.PathLike[str], tags: Iterable[str] = ()) -> list[Case]:
     """The cases at or below the paths, by id; with `tags`, those that have any of them.
 
-    A malformed case is always returned, and is an error when run: it must not vanish from its suite.
+    A case whose tags cannot be read is always returned, and is an error when run: it must not vanish.
     """
     wanted = {tags} if isinstance(tags, str) else set(tags)
     starts = [_start(path) for path in paths or (".",)]
@@ -119,7 +119,7 @@ def _cases_at(place: Path, name: str, settings: SettingsCache) -> list[tuple[Cas
         if file is None:
             variants: dict[str | None, YamlMap] = {None: default_keys(defaults, place)}
         elif file == CASE_FILE:
-            variants = variants_of(read_yaml(place / CASE_FILE), defaults)
+            variants = variants_of(skim_yaml(place / CASE_FILE, ("tags", "variants")), defaults)
         else:
             return [(Case(name, place), False)]
     except InputError:

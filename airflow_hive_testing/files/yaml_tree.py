@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -61,17 +61,24 @@ def location_of(node: object, default: Location | None = None) -> Location | Non
     return getattr(node, "location", default)
 
 
+def skim_yaml(path: Path, keys: Collection[str]) -> YamlMap:
+    """Quicker than `read_yaml`: all other keys are there, but their values may be left out as None."""
+    text = decode(read_bytes(path), path)
+    # Only an alias could need a value that is passed over.
+    return parse_yaml(text, path, None if "&" in text else keys)
+
+
 def read_yaml(path: Path) -> YamlMap:
     """The mapping that a file holds; an empty file is an empty one."""
     return parse_yaml(decode(read_bytes(path), path), path)
 
 
-def parse_yaml(text: str, path: Path) -> YamlMap:
+def parse_yaml(text: str, path: Path, only: Collection[str] | None = None) -> YamlMap:
     if "\x85" in text:
         message = "YAML would read the control character U+0085 as a line break. Remove it."
         raise InputError(message, Location(str(path), text.partition("\x85")[0].count("\n") + 1))
     try:
-        tree = _Builder(str(path), yaml.parse(text, Loader=_LOADER)).document()
+        tree = _Builder(str(path), yaml.parse(text, Loader=_LOADER), only).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         start = error.context_mark
@@ -110,7 +117,8 @@ def _advice(lines: list[str], context: str) -> str:
 class _Builder:
     """Builds from events, so that the limits apply before a hostile file has been expanded."""
 
-    def __init__(self, path: str, events: Iterator[Any]) -> None:
+    def __init__(self, path: str, events: Iterator[Any], only: Collection[str] | None) -> None:
+        self.only = None if only is None else (*only, "<<")
         self.path = path
         self.events = events
         self.anchors: dict[str, tuple[Any, int, int]] = {}
@@ -150,10 +158,15 @@ class _Builder:
             elif node in _NULLS:
                 node = None
         else:
-            children = []
-            while not isinstance(child := next(self.events), yaml.CollectionEndEvent):
-                children.append(self.node(child, depth + 1))
+            children: list[Any] = []
             is_list = isinstance(event, yaml.SequenceStartEvent)
+            only = None if depth or is_list else self.only
+            while not isinstance(child := next(self.events), yaml.CollectionEndEvent):
+                if only and len(children) % 2 and children[-1] not in only:
+                    self.pass_over(child)
+                    children.append(None)
+                else:
+                    children.append(self.node(child, depth + 1))
             node = YamlList(children) if is_list else self.mapping(children, place)
             node.location = place
             if is_list:
@@ -162,6 +175,16 @@ class _Builder:
             self.anchors[event.anchor] = node, self.nodes - before, self.deepest - depth
         self.deepest = max(self.deepest, deepest)
         return node
+
+    def pass_over(self, event: Any) -> None:
+        depth = int(isinstance(event, yaml.CollectionStartEvent))
+        while depth:
+            event = next(self.events)
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+                self.reach(depth, self.place(event))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
 
     def reach(self, depth: int, place: Location) -> None:
         if depth > MAX_DEPTH:
