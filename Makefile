@@ -26,8 +26,9 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Two processes: one for the tests that share real Hive, and one for the rest.
 test: lint
-	$(BIN)/pytest -m "not slow"
+	$(BIN)/pytest -m "not slow" -n 2 --dist loadgroup
 
 $(OWN_JDK8)/bin/javac: | $(INSTALLED)
 	@command -v micromamba >/dev/null || { echo "Set JAVA8_HOME to a JDK 8, or install micromamba."; exit 1; }

@@ -18,7 +18,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-LEFT_OUT = pytest.StashKey[list]()
+NEEDS_HIVE = "needs real Hive"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
@@ -27,19 +27,21 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "local_hive" in item.fixturenames:
             item.add_marker(pytest.mark.hive)
+        # Some tests look at all that the server holds or runs, so no two may use it at once.
+        item.add_marker(pytest.mark.xdist_group("hive" if item.get_closest_marker("hive") else "rest"))
 
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("hive") and (missing := missing_tools()):
-        reason = f"needs real Hive; missing: {', '.join(missing)}"
+        reason = f"{NEEDS_HIVE}; missing: {', '.join(missing)}"
         if os.environ.get("CI"):
             pytest.fail(reason, pytrace=False)
-        item.config.stash.setdefault(LEFT_OUT, []).append(item.nodeid.split("::")[0])
         pytest.skip(reason)
 
 
-def pytest_terminal_summary(terminalreporter, config):
-    files = config.stash.get(LEFT_OUT, [])
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    files = [report.nodeid.split("::")[0] for report in skipped if NEEDS_HIVE in str(report.longrepr)]
     if files:
         terminalreporter.section("left out: these tests need a JDK and Maven", yellow=True)
         for name in sorted(set(files)):
