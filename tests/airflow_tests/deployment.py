@@ -55,7 +55,7 @@ def own_python(folder, *packages):
     """The interpreter of a new virtual environment."""
     python, uv = folder / "bin/python", [sys.executable, "-m", "uv"]
     subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
-    subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", python, *packages], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", python, *packages], check=True)
     return python
 
 
@@ -96,12 +96,13 @@ class Deployment:
         )
 
     @contextmanager
-    def serving(self, login=None):
+    def serving(self, login=None, scheduler=True):
         """Yields a client of the REST API. With no `login`, anyone is an admin."""
         with ExitStack() as stack:
             stack.enter_context(self._process("api-server", "--host", "127.0.0.1", "--port", str(self.port)))
             # The log server would listen on every interface.
-            stack.enter_context(self._process("scheduler", "--skip-serve-logs"))
+            if scheduler:
+                stack.enter_context(self._process("scheduler", "--skip-serve-logs"))
             client = stack.enter_context(
                 httpx.Client(base_url=f"{self.url}/api/v2", trust_env=False, timeout=60)
             )

@@ -1,0 +1,3 @@
+environments:
+  stage: {hive: "airflow:hive_stage"}
+  prod: {hive: "airflow:hive_prod"}
