@@ -1,0 +1,138 @@
+"""Measure us beside the peers, and print the table of docs/performance.md."""
+
+from __future__ import annotations
+
+import argparse
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.peers import large, suites
+from benchmarks.peers.measure import Cost, costs, once
+
+ROUNDS = 5
+Line = tuple[str, str, str, str, str]
+"""The work, our figure, the other one, the ratio and the aim."""
+
+
+def told(cost: Cost) -> str:
+    return f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB"
+
+
+def last_numbers(cost: Cost, count: int) -> list[float]:
+    return list(map(float, cost.output.split()[-count:]))
+
+
+def cases(folder: Path) -> Iterator[Line]:
+    own = {}
+    for count, aim in ((1, "3 times faster"), (100, "5 times faster, in half of SQLMesh's memory")):
+        makers = suites.ours, suites.sqlmesh, suites.dbt
+        jobs = [make(folder / f"{make.__name__}{count}", count) for make in makers]
+        own[count], mesh, dbt = costs(*jobs, rounds=ROUNDS if count == 1 else 3)
+        ratio = f"{min(mesh.seconds, dbt.seconds) / own[count].seconds:.1f} times faster"
+        memory = f", in {own[count].megabytes / mesh.megabytes:.0%} of the memory"
+        yield (
+            f"{count} case(s)",
+            told(own[count]),
+            f"SQLMesh {told(mesh)}; dbt {told(dbt)}",
+            ratio + memory,
+            aim,
+        )
+    [two] = costs(suites.ours(folder / "ours100", 100, "--jobs", "2"), rounds=ROUNDS)
+    yield (
+        "100 cases, `--jobs 2`",
+        f"{two.seconds:.2f} s",
+        "the peers above",
+        f"{min(mesh.seconds, dbt.seconds) / two.seconds:.1f} times faster",
+        "",
+    )
+    [many] = costs(suites.ours(folder / "ours1000", 1000), rounds=3)
+    growth = (many.seconds - own[1].seconds) / (own[100].seconds - own[1].seconds)
+    yield (
+        "1,000 cases",
+        told(many),
+        "our own 100",
+        f"{growth:.1f} times the time less start-up",
+        "at most 12, and flat memory",
+    )
+
+
+def hive(folder: Path) -> Iterator[Line]:
+    peer = suites.hiverunner(folder / "hiverunner", 100)
+    if peer is None:
+        raise SystemExit("HiveRunner runs on JDK 8. Set JAVA8_HOME.")
+    theirs = once(peer)
+    local = ("--engine", "local:benchmark")
+    try:
+        once(suites.ours(folder / "warm", 10, *local))
+        for work, options, aim in (
+            ("embedded", (), "50 times faster"),
+            ("warm local Hive", local, "ahead"),
+            ("warm local Hive, `--jobs 2`", (*local, "--jobs", "2"), ""),
+        ):
+            [own] = costs(suites.ours(folder / "ours100", 100, *options), rounds=1 if options else ROUNDS)
+            yield (
+                f"100 cases, {work}",
+                f"{own.seconds:.1f} s",
+                f"HiveRunner {theirs.seconds:.0f} s",
+                f"{theirs.seconds / own.seconds:.1f} times faster",
+                aim,
+            )
+    finally:
+        subprocess.run([suites.HIVE_TEST, "server", "stop", "benchmark"], check=True, capture_output=True)
+
+
+def parquet(folder: Path) -> Iterator[Line]:
+    own, peer = costs(*large.parquet_diffs(folder / "parquet"), rounds=ROUNDS)
+    [alone] = last_numbers(peer, 1)
+    yield (
+        "two Parquet files, 1,000,000 rows",
+        told(own),
+        f"datacompy {told(peer)}, of which the comparison {alone:.2f} s",
+        f"{peer.seconds / own.seconds:.1f} times faster than its process, "
+        f"{alone / own.seconds:.1f} times its comparison's "
+        f"speed, in {own.megabytes / peer.megabytes:.0%} of the memory",
+        "2 times faster, in half the memory",
+    )
+
+
+def rows(folder: Path) -> Iterator[Line]:
+    least, small, big = costs(
+        *(large.large_case(folder / f"rows{n}", n) for n in (1, 100_000, 1_000_000)), rounds=3
+    )
+    growth = (big.seconds - least.seconds) / (small.seconds - least.seconds)
+    yield (
+        "a case of 1,000,000 rows",
+        told(big),
+        f"our own 100,000: {told(small)}",
+        f"{growth:.1f} times the time less start-up",
+        "at most 12",
+    )
+
+
+def dag(folder: Path) -> Iterator[Line]:
+    own, empty = (last_numbers(cost, 2) for cost in costs(*large.dag_parses(folder / "dag"), rounds=ROUNDS))
+    ratio = f"{own[1] / empty[1]:.1f} times; {own[0] / empty[0]:.1f} before serialising"
+    yield (
+        "parsing a DAG of 1,000 cases",
+        f"{own[1]:.2f} s",
+        f"EmptyOperators {empty[1]:.2f} s",
+        ratio,
+        "at most 2.5",
+    )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (cases, hive, parquet, rows, dag)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=list(parts), help="Run this part. Repeatable.")
+    chosen = parser.parse_args().only or parts
+    print("| Work | Ours | Against | Ratio | Aim |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in chosen:
+            for line in parts[name](Path(folder)):
+                print(f"| {' | '.join(line)} |", flush=True)
+
+
+main()
