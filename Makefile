@@ -15,6 +15,7 @@ $(BIN)/uv:
 
 $(INSTALLED): pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[dev]'
+	$(BIN)/python -m compileall -q airflow_hive_testing
 	touch $@
 
 demo: $(INSTALLED)

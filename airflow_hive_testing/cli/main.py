@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import sys
 
@@ -33,6 +34,8 @@ app.add_typer(server.app, name="server")
 
 
 def main() -> None:
+    # Imports and rows make many objects that live on, and looking for cycles among them finds none.
+    gc.set_threshold(200_000)
     # As an exception, SIGTERM cancels the running query and drops the sandbox, like Ctrl-C.
     stops: list[SystemExit] = []
 
@@ -50,5 +53,6 @@ def main() -> None:
         note(printable(mask_secrets(f"error: {error}")))
         sys.exit(Exit.COULD_NOT_RUN)
     finally:
+        gc.freeze()  # nor need Python look for any on its way out
         if stops:  # the embedded engine may have had to raise another in its place
             raise stops[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeVar
 
 from airflow_hive_testing.errors import StatementError
@@ -10,6 +11,18 @@ from airflow_hive_testing.hql.lexer import Token, line_at, tokenize
 from airflow_hive_testing.hql.names import unquote_string
 
 T = TypeVar("T")
+
+
+@lru_cache(maxsize=1024)
+def _choices(phrase: str) -> tuple[tuple[int, frozenset[str]], ...]:
+    return tuple(enumerate(frozenset(word.split("|")) for word in phrase.split()))
+
+
+def is_at(peek: Callable[[int], Token], phrase: str) -> bool:
+    for ahead, keys in _choices(phrase):  # noqa: SIM110 - parsers ask all the time, and `all` is slower
+        if peek(ahead).key not in keys:
+            return False
+    return True
 
 
 class SyntaxProblem(StatementError):
@@ -39,7 +52,7 @@ class Cursor:
 
     def at(self, phrase: str) -> bool:
         """Whether these keywords or symbols come next. `A|B` is either."""
-        return all(self.peek(n).key in word.split("|") for n, word in enumerate(phrase.split()))
+        return is_at(self.peek, phrase)
 
     def accept(self, phrase: str) -> bool:
         found = self.at(phrase)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import airflow_hive_testing
 from benchmarks.peers import large, suites
 from benchmarks.peers.measure import Cost, costs, once
 
@@ -128,6 +130,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="Run this part. Repeatable.")
     chosen = parser.parse_args().only or parts
+    # As an installer does for the peers.
+    compileall.compile_dir(Path(airflow_hive_testing.__file__).parent, quiet=1)
     print("| Work | Ours | Against | Ratio | Aim |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in chosen:

@@ -14,6 +14,7 @@ from sqlglot.tokenizer_core import TokenType
 from airflow_hive_testing.engines.embedded.faults import unsupported
 from airflow_hive_testing.engines.embedded.versions import Version
 from airflow_hive_testing.errors import HiveError
+from airflow_hive_testing.hql.cursor import is_at
 from airflow_hive_testing.hql.keywords import RESERVED
 from airflow_hive_testing.hql.lexer import Token
 
@@ -77,7 +78,7 @@ class TokenReader(Parser):
         return self.peek(-1)
 
     def at(self, phrase: str) -> bool:
-        return all(self.peek(n).key in word.split("|") for n, word in enumerate(phrase.split()))
+        return is_at(self.peek, phrase)
 
     def accept(self, phrase: str) -> bool:
         found = self.at(phrase)
