@@ -183,7 +183,8 @@ def test_the_api_turns_down_an_engine_that_the_author_did_not_list(api):
     assert "good_engine" in response.text
 
 
-@pytest.mark.parametrize("dag_id", ["killed", "timed_out"])
+# Airflow gives a killed task five seconds, which a machine that runs other tests too may not keep to.
+@pytest.mark.parametrize("dag_id", [pytest.param("killed", marks=pytest.mark.slow), "timed_out"])
 def test_a_task_that_airflow_stops_cancels_its_query_and_drops_its_sandbox(
     api, deployment, local_hive, dag_id
 ):
