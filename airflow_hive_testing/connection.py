@@ -1,24 +1,19 @@
-"""Run scripts on an engine, in one Hive session."""
+"""A session as users' own code gets it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from airflow_hive_testing.config import Settings, load_settings
+from airflow_hive_testing.config import load_settings
 from airflow_hive_testing.data.frames import infer_columns, source_of, to_frame
-from airflow_hive_testing.data.rows import RowReader
-from airflow_hive_testing.data.source import DataSource
-from airflow_hive_testing.engines.protocol import Engine
-from airflow_hive_testing.engines.registry import open_engine, stands_in
-from airflow_hive_testing.errors import HiveError, HiveTestError, InputError, Location, StatementError
-from airflow_hive_testing.hql.names import TableName, quote_name
+from airflow_hive_testing.errors import InputError
+from airflow_hive_testing.hql.names import TableName
 from airflow_hive_testing.hql.script import Script, Statement
-from airflow_hive_testing.hql.secrets import mask_secrets
 from airflow_hive_testing.hql.variables import parse_set
 from airflow_hive_testing.models.table import Column, Row, RowStream, Table
+from airflow_hive_testing.session import Session, drain, lossless_storage, open_session
 
 Self = TypeVar("Self", bound="Connection")
 
@@ -39,85 +34,6 @@ class Result:
         return f"<Result: {len(self.rows)} row(s) of {', '.join(self.columns)}>"
 
 
-class Session:
-    """Statements go to the engine as they are. Errors come back with their file and line."""
-
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.database = engine.first_database
-
-    def run(self, statement: Statement) -> RowStream:
-        with self.explained(statement):
-            stream = self._send(statement)
-        return RowStream(stream.columns, self._explained_rows(stream.rows, statement))
-
-    def use(self, database: str) -> None:
-        self.run(own_statement(f"USE {quote_name(database)}"))
-
-    def describe(self, name: TableName) -> Table | None:
-        return self.engine.describe(name)
-
-    def load(self, table: Table, rows: Sequence[Row], place_of: Callable[[int], Location]) -> None:
-        self.engine.load(table, rows)
-
-    def fill(
-        self,
-        table: Table,
-        sources: Sequence[DataSource],
-        reorder: Callable[[list[Any]], object] | None = None,
-    ) -> list[str]:
-        """Every source is read before any row is loaded. Gives hints for when the rows seem to be missing."""
-        readers = [RowReader(source, table.all_columns) for source in sources]
-        read = [(reader, line, row) for reader in readers for line, row in reader]
-        if reorder:
-            reorder(read)
-        self.load(table, [row for *_, row in read], lambda index: read[index][0].place(read[index][1]))
-        firsts = {reader: (line, row) for reader, line, row in reversed(read)}
-        return [hint for reader, first in firsts.items() for hint in reader.respelt_dates(*first)]
-
-    def create(self, table: Table, storage: str = "", kind: str = "") -> None:
-        keys = column_list(table.partition_columns)
-        columns = f"({column_list(table.columns)})" + (keys and f" PARTITIONED BY ({keys})")
-        self.run(own_statement(f"CREATE {kind} TABLE {table.name.quoted} {columns} {storage}"))
-
-    def close(self) -> None:
-        self.engine.close()
-
-    def _send(self, statement: Statement) -> RowStream:
-        stream = self.engine.execute(statement.text)
-        words = statement.text.split()
-        if len(words) == 2 and words[0].upper() == "USE":
-            self.database = words[1].strip("`").lower()
-        return stream
-
-    def _in_users_words(self, text: str) -> str:
-        return mask_secrets(text)
-
-    @contextmanager
-    def explained(self, statement: Statement | None = None) -> Iterator[None]:
-        try:
-            yield
-        except HiveTestError as error:
-            error.message = self._in_users_words(error.message)
-            error.args = (error.message,)
-            if error.location is None and statement and statement.lines:
-                error.location = statement.locate(error.line if isinstance(error, StatementError) else None)
-            raise
-
-    def _explained_rows(self, rows: Iterator[Row], statement: Statement) -> Iterator[Row]:
-        with self.explained(statement):
-            yield from rows
-
-
-def column_list(columns: Sequence[Column]) -> str:
-    return ", ".join(f"{quote_name(column.name)} {column.type.ddl}" for column in columns)
-
-
-def own_statement(text: str, location: Location | None = None) -> Statement:
-    """A statement that we wrote. Its errors point at `location`, or are left for the caller to place."""
-    return Statement(text, (location,) if location else ())
-
-
 class Connection:
     """What `connect` and `sandbox` give. Use it in a `with` block."""
 
@@ -132,13 +48,13 @@ class Connection:
         self.close()
 
     def execute(
-        self, script: Script | str, on_statement: Callable[[Statement], None] | None = None
+        self, script: Script | str, *, _on_statement: Callable[[Statement], None] | None = None
     ) -> Result:
         """Run every statement, and return the rows of the last one that gave any."""
         result = Result((), [])
         for statement in self._statements(script):
-            if on_statement:
-                on_statement(statement)
+            if _on_statement:
+                _on_statement(statement)
             stream = self._run(statement)
             if stream.columns:
                 result = Result(stream.columns, list(stream.rows))
@@ -185,53 +101,6 @@ class Connection:
         if assignment := parse_set(statement.text):
             self._variables[assignment[0]] = assignment[1]
         return stream
-
-
-LOSSLESS_SERDE = "org.apache.hadoop.hive.serde2.columnar.LazyBinaryColumnarSerDe"
-
-
-def lossless_storage(columns: Sequence[Column]) -> str:
-    """Text cannot hold every character, nor ORC every date, nor RCFile an empty BINARY, CHAR or VARCHAR.
-
-    The row-wise LazyBinarySerDe would do, but Hive 4.1's vectorised reader fails on it in a partition.
-    """
-    if any(column.type.kind in ("binary", "char", "varchar") for column in columns):
-        return "STORED AS ORC"
-    return f"ROW FORMAT SERDE '{LOSSLESS_SERDE}' STORED AS RCFILE"
-
-
-def drain(stream: RowStream) -> None:
-    """Hive computes some rows only as they are fetched, so a query has not succeeded until then."""
-    for _ in stream.rows:
-        pass
-
-
-def apply_settings(session: Session, settings: Mapping[Any, Any]) -> None:
-    for key, value in settings.items():
-        session.run(own_statement(f"SET {key}={value}", getattr(key, "location", None)))
-
-
-def without_statistics(session: Session) -> bool:
-    """Keep Hive from answering counts out of statistics, which may be stale. False if it forbids that."""
-    try:
-        session.engine.execute("SET hive.compute.query.using.stats=false")
-    except HiveError:
-        return False
-    return True
-
-
-def open_session(engine: str | None, settings: Settings, database: str | None = None) -> Session:
-    """A cluster has its own Hive settings; the embedded engine and local Hive get those of `hive_conf`."""
-    session = Session(open_engine(engine or settings.engine, settings))
-    try:
-        if stands_in(engine or settings.engine, settings):
-            apply_settings(session, settings.hive_conf)
-        if database:
-            session.use(database)
-    except BaseException:
-        session.close()
-        raise
-    return session
 
 
 def connect(

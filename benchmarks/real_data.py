@@ -15,9 +15,9 @@ from airflow_hive_testing import connect
 from airflow_hive_testing.cases.checks import read_checks
 from airflow_hive_testing.checks.run import run_checks
 from airflow_hive_testing.config import Settings
-from airflow_hive_testing.connection import open_session
 from airflow_hive_testing.engines.local import LocalHive
 from airflow_hive_testing.hql.script import ScriptReader, Statement
+from airflow_hive_testing.session import open_session
 from benchmarks.schemas import medians
 from tests.databases import Server, served
 

@@ -14,7 +14,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from airflow_hive_testing import HiveTestError, Script, connect, discover, run_case
-from airflow_hive_testing.reports.text import describe
+from airflow_hive_testing.reports.case_text import describe
 
 ROOT = Path(__file__).resolve().parent.parent
 SCRATCH = ROOT / "build" / "demo"

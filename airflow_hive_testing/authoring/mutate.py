@@ -20,7 +20,7 @@ from airflow_hive_testing.errors import (
     Location,
     SandboxError,
 )
-from airflow_hive_testing.files.text import decode, read_bytes
+from airflow_hive_testing.files.text import decode, plain_newlines, read_bytes
 from airflow_hive_testing.hql.edits import Edit, apply_edits
 from airflow_hive_testing.hql.lexer import line_at
 from airflow_hive_testing.hql.outline import outline_of
@@ -74,7 +74,7 @@ def planned_changes(cases: Sequence[Case], overrides: Mapping[str, str]) -> list
 
 
 def _lines(path: str) -> list[str]:
-    return decode(read_bytes(Path(path)), Path(path)).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return plain_newlines(decode(read_bytes(Path(path)), Path(path))).split("\n")
 
 
 def _computes_rows(sql: str) -> bool:

@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import unified_diff
-from itertools import chain, islice
 from pathlib import Path
 
 from airflow_hive_testing.authoring.golden.inline import edited
-from airflow_hive_testing.authoring.golden.rewrite import Target, Wanted, rewritten, target_of
+from airflow_hive_testing.authoring.golden.rewrite import Target
+from airflow_hive_testing.authoring.trial import Trial
 from airflow_hive_testing.cases.case import Case
-from airflow_hive_testing.cases.plan import Expectation, Plan
-from airflow_hive_testing.compare.rows import Golden
-from airflow_hive_testing.errors import InputError, display_path, located
+from airflow_hive_testing.errors import InputError, display_path
 from airflow_hive_testing.files.text import MAX_DATA_BYTES, decode, read_bytes, write_atomically
 from airflow_hive_testing.hql.edits import Edit
-from airflow_hive_testing.models.result import CaseResult, Diff
-from airflow_hive_testing.models.table import RowStream
+from airflow_hive_testing.models.result import CaseResult
 from airflow_hive_testing.runner import CaseRun
-from airflow_hive_testing.runner.expectations import SortedBy
 
-MAX_ROWS = 100_000
 MAX_SHOWN_LINES = 200
 
 
@@ -40,9 +35,9 @@ def update(runs: Iterable[CaseRun], announce: Callable[[Case], None] = lambda ca
     trials = []
     for run in runs:
         announce(run.case)
-        trials.append(_Trial(run))
+        trials.append(Trial(run))
     updates = Updates()
-    claims: dict[Target, list[tuple[_Trial, bytes | Edit | None]]] = defaultdict(list)
+    claims: dict[Target, list[tuple[Trial, bytes | Edit | None]]] = defaultdict(list)
     for trial in trials:
         for target in trial.holding:
             claims[target].append((trial, None))
@@ -69,7 +64,7 @@ def update(runs: Iterable[CaseRun], announce: Callable[[Case], None] = lambda ca
     return updates
 
 
-def _write(claims: dict[Target, list[tuple[_Trial, bytes | Edit | None]]], updates: Updates) -> None:
+def _write(claims: dict[Target, list[tuple[Trial, bytes | Edit | None]]], updates: Updates) -> None:
     """A case is updated whole or not at all."""
     contents: dict[Path, bytes] = {}
     edits: dict[Path, list[Edit]] = defaultdict(list)
@@ -114,67 +109,3 @@ def _parquet_lines(content: bytes) -> Sequence[str]:
         if content
         else []
     )
-
-
-class _Trial:
-    """A run of a case that keeps the rows which its golden data does not match."""
-
-    def __init__(self, run: CaseRun) -> None:
-        self.case = run.case
-        self.wrong: dict[str, Wanted] = {}
-        self.inputs: list[Target | None] = []
-        self._matching: dict[str, Target | None] = {}
-        self._expects_error = False
-        adapt = run.adapt
-        run.adapt, run.judge = lambda plan: self._note(adapt(plan)), self._judge
-        self.result = run.run()
-        # Only the rows may be wrong: a case that errs, or breaks its own checks, has no result to keep.
-        is_refused_as_expected = not self._expects_error or self.result.message.startswith("Rows differ")
-        self.may_write = (
-            self.result.status == "failed"
-            and is_refused_as_expected
-            and all(own.passed for own in self.result.checks)
-        )
-
-    @property
-    def holding(self) -> list[Target]:
-        """The data that must stay as it is for this case's sake."""
-        own = {target_of(wanted.source) for wanted in self.wrong.values()}
-        return list(
-            filter(None, (*self._matching.values(), *(target for target in self.inputs if target in own)))
-        )
-
-    def rewrites(self) -> Iterator[tuple[Target, bytes | Edit]]:
-        if self.wrong and self.result.status == "failed" and not self.may_write:
-            raise InputError("more than the rows is wrong.")
-        for subject, wanted in self.wrong.items() if self.may_write else ():
-            if len(wanted.rows) > MAX_ROWS:
-                raise InputError(f"{subject} has more than the limit of {MAX_ROWS:,} rows.")
-            if target := target_of(wanted.source):
-                yield target, rewritten(wanted)
-
-    def _note(self, plan: Plan) -> Plan:
-        self.inputs = [target_of(source) for fixture in plan.fixtures for source in fixture.sources]
-        self._expects_error = plan.error is not None
-        return plan
-
-    def _judge(self, subject: str, expected: Expectation, actual: RowStream, sorted_by: SortedBy) -> Diff:
-        source, comparison = expected.source, expected.comparison
-        rows = list(islice(actual.rows, MAX_ROWS + 1))
-        self.wrong.pop(subject, None)  # of an engine that the case fell back from
-        self._matching.pop(subject, None)
-        golden, diff = None, Diff(subject, (), 0, len(rows), extra_count=1)
-        try:
-            with located(expected.location):
-                golden = Golden(source, actual.columns, comparison)
-        except InputError:
-            # Columns and types change with the script, but those of partial rows are the author's choice.
-            if comparison.partial and (source.path is None or source.path.exists()):
-                raise
-        if golden:
-            diff = golden.compare(subject, chain(rows, actual.rows), sorted_by)
-        if diff.matches:
-            self._matching[subject] = target_of(source)
-        else:
-            self.wrong[subject] = Wanted(source, actual.columns, rows, comparison, sorted_by, golden)
-        return diff

@@ -29,7 +29,7 @@ from airflow_hive_testing.cases.provisions import provisions_of
 from airflow_hive_testing.cases.snapshot_ddl import is_snapshot, with_snapshots
 from airflow_hive_testing.cases.values import jinja_names, parse_duration, parse_functions, parse_tolerance
 from airflow_hive_testing.config import Settings, load_settings
-from airflow_hive_testing.data.source import DataSource
+from airflow_hive_testing.data.source import DataSource, delimiter_named
 from airflow_hive_testing.errors import InputError, Location, located
 from airflow_hive_testing.files.validation import as_list, validate
 from airflow_hive_testing.files.yaml_tree import YamlMap, YamlText, location_of, read_yaml
@@ -43,7 +43,6 @@ from airflow_hive_testing.models.comparison import Comparison
 from airflow_hive_testing.models.table import Column, Table
 
 T = TypeVar("T")
-_DELIMITER_NAMES = {"\\t": "\t", "tab": "\t", "\\001": "\x01", "\\x01": "\x01", "\\u0001": "\x01"}
 
 
 def load_plan(case: Case, overrides: Mapping[str, str]) -> Plan:
@@ -239,9 +238,8 @@ def _source(keys: Rows, place: Location) -> DataSource:
         raise InputError("Give either `file` or `rows`. For no rows, write `rows: []`.", place)
     options = {name: getattr(keys, name) for name in ("delimiter", "null_text", "encoding", "date_format")}
     if keys.delimiter is not None:
-        options["delimiter"] = _DELIMITER_NAMES.get(keys.delimiter, keys.delimiter)
-        if len(options["delimiter"]) != 1 or options["delimiter"] in '"\r\n':
-            raise InputError("`delimiter` must be one character.", keys.delimiter.location)
+        with located(keys.delimiter.location):
+            options["delimiter"] = delimiter_named(keys.delimiter)
     given: dict[str, Any] = {name: str(value) for name, value in options.items() if value is not None}
     return DataSource(
         keys.file.path if keys.file is not None else None,

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from airflow_hive_testing.connection import Session
 from airflow_hive_testing.errors import InputError, suggestion
 from airflow_hive_testing.hive_types import HiveType
 from airflow_hive_testing.hql.names import TableName, quote_name
 from airflow_hive_testing.models.table import Table
+from airflow_hive_testing.session import Session
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from airflow_hive_testing.checks.columns import Part, described, plain_part
-from airflow_hive_testing.connection import Session
 from airflow_hive_testing.models import checks as spec
 from airflow_hive_testing.models.table import Table
+from airflow_hive_testing.session import Session
 
 
 def offending_keys(

@@ -10,7 +10,6 @@ from airflow_hive_testing.checks.columns import Part, described, part_of, plain_
 from airflow_hive_testing.checks.conditions import condition
 from airflow_hive_testing.checks.groups import offending_keys
 from airflow_hive_testing.checks.scan import Scan, offends, placed
-from airflow_hive_testing.connection import Session, without_statistics
 from airflow_hive_testing.errors import InputError, located
 from airflow_hive_testing.hive_types.display import show
 from airflow_hive_testing.hql.fragments import around
@@ -18,6 +17,7 @@ from airflow_hive_testing.hql.script import Statement
 from airflow_hive_testing.isolation.read_only import check_read_only
 from airflow_hive_testing.models import checks as spec
 from airflow_hive_testing.models.table import Row
+from airflow_hive_testing.session import Session, without_statistics
 
 MAX_SAMPLE_COLUMNS = 10
 MAX_VALUE_LENGTH = 200

@@ -7,8 +7,17 @@ from typing import Annotated
 
 import typer
 
-from airflow_hive_testing.cli.options import Exit, ParamOption, VarOption, assignments, status_line
-from airflow_hive_testing.cli.scripts import DatabaseOption, DateOption, JinjaOption, ScriptArgument
+from airflow_hive_testing.cli.options import (
+    DatabaseOption,
+    DateOption,
+    Exit,
+    JinjaOption,
+    ParamOption,
+    ScriptArgument,
+    VarOption,
+    assignments,
+    status_line,
+)
 from airflow_hive_testing.cli.suites import FallbackOption, print_result
 from airflow_hive_testing.errors import display_path
 
@@ -74,7 +83,7 @@ def record(
         result, notes = recording.record(
             Request(script, folder, ddl or (), database, *values, date, jinja),
             recording.Sampling(engine, rows, masks or (), assignments(where, "--where"), fallback),
-            lambda text: status_line(repr(text)[1:-1]),
+            status_line,
         )
     finally:
         status_line("")

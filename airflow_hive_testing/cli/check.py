@@ -10,14 +10,15 @@ from typing import Annotated
 import typer
 
 from airflow_hive_testing.cli.options import (
+    DatabaseOption,
+    DateOption,
     EngineOption,
     ParamOption,
     VarOption,
     assignments,
     jinja_context,
 )
-from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, JunitOption, Reports, as_json, conclude
-from airflow_hive_testing.cli.scripts import DatabaseOption, DateOption
+from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, JunitOption, Reports, conclude
 
 
 def check(
@@ -36,9 +37,9 @@ def check(
     from airflow_hive_testing.cases.checks import read_checks
     from airflow_hive_testing.checks.run import run_checks
     from airflow_hive_testing.config import load_settings
-    from airflow_hive_testing.connection import open_session
     from airflow_hive_testing.hql.script import ScriptReader
     from airflow_hive_testing.reports.checks import check_lines, checks_data, checks_entry, checks_summary
+    from airflow_hive_testing.session import open_session
 
     reports = Reports("check", json_file, junit_file, html_file)
     with reports.unfinished([path]):
@@ -48,5 +49,5 @@ def check(
         suite = read_checks(path.resolve(), names)
         with closing(open_session(engine, load_settings(path.resolve().parent), database)) as session:
             result = run_checks(replace(suite, samples=0) if no_samples else suite, session)
-    reports.write(lambda: as_json(checks_data(result)), lambda: [checks_entry(result, reports.seconds)])
+    reports.write(lambda: checks_data(result), lambda: [checks_entry(result, reports.seconds)])
     conclude(check_lines(result), checks_summary(result), passed=result.passed)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from airflow_hive_testing.cli.options import assignments, status_line
-from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, JunitOption, Reports, as_json, conclude
+from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, JunitOption, Reports, conclude
 
 SOURCES = "An engine, a database of the settings, a SQLAlchemy URL, airflow:CONN_ID, or `file`."
 
@@ -40,7 +40,6 @@ def diff(
 ) -> None:
     """Compare two tables' rows by key. Only queries are sent."""
     from airflow_hive_testing.config import load_settings
-    from airflow_hive_testing.hive_types.display import one_line
     from airflow_hive_testing.models.table_diff import DiffRequest, Selection
     from airflow_hive_testing.reconcile.run import FILE, DiffRun
     from airflow_hive_testing.reports.table_diff import diff_data, diff_entry, diff_lines, diff_summary
@@ -58,7 +57,7 @@ def diff(
             allow_empty,
             assignments(file_options, "--file-option"),
         )
-        found = DiffRun(request, load_settings(Path.cwd()), lambda text: status_line(one_line(text))).run()
+        found = DiffRun(request, load_settings(Path.cwd()), status_line).run()
     status_line("")
-    reports.write(lambda: as_json(diff_data(found)), lambda: [diff_entry(found, reports.seconds)])
+    reports.write(lambda: diff_data(found), lambda: [diff_entry(found, reports.seconds)])
     conclude(diff_lines(found), diff_summary(found), passed=found.passed)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from airflow_hive_testing.cli.options import EngineOption, Exit, VarOption, assignments, note, status_line
-from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, Reports, as_json, conclude
+from airflow_hive_testing.cli.reporting import HtmlOption, JsonOption, Reports, conclude
 from airflow_hive_testing.cli.suites import (
     FallbackOption,
     JobsOption,
@@ -68,10 +68,10 @@ def mutate(
         changes, mutants = planned_changes(cases, overrides), []
         with closing(each(partial(tried, baseline=baseline, run_of=run_of), changes, jobs)) as outcomes:
             for number, mutant in enumerate(outcomes, 1):
-                status_line(f"[{number}/{len(changes)}] {str(mutant.location)!r}")
+                status_line(f"[{number}/{len(changes)}] {mutant.location}")
                 mutants.append(mutant)
     status_line("")
-    reports.write(lambda: as_json(mutation_data(mutants)), lambda: mutation_entries(mutants))
+    reports.write(lambda: mutation_data(mutants), lambda: mutation_entries(mutants))
     percent = score(mutants)
     if percent is None:
         note(mutation_summary(mutants))

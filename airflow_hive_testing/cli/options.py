@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from enum import IntEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -35,6 +36,13 @@ VarOption = Annotated[
 ParamOption = Annotated[
     list[str] | None, typer.Option("--param", metavar="K=V", help="Gives Jinja `params.K`.")
 ]
+ScriptArgument = Annotated[Path, typer.Argument(metavar="SCRIPT", help="An HQL file.")]
+DateOption = Annotated[
+    str | None,
+    typer.Option("--logical-date", metavar="DATE", help="Gives Jinja `ds` and Airflow's other dates."),
+]
+DatabaseOption = Annotated[str | None, typer.Option(metavar="D", help="Where unqualified names live.")]
+JinjaOption = Annotated[bool, typer.Option("--jinja/--no-jinja", help="Whether the script is a template.")]
 
 
 def assignments(pairs: list[str] | None, option: str = "--var") -> dict[str, str]:
@@ -59,7 +67,9 @@ def jinja_context(date: str | None, params: list[str] | None) -> dict[str, Any]:
 def status_line(text: str) -> None:
     """On a terminal, a line that the next one replaces."""
     if sys.stderr.isatty():
-        typer.echo(f"\r\x1b[K{text[:79]}", nl=False, err=True)
+        from airflow_hive_testing.hive_types.display import one_line
+
+        typer.echo(f"\r\x1b[K{one_line(text)[:79]}", nl=False, err=True)
 
 
 def note(message: str) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,23 +14,14 @@ import typer
 
 from airflow_hive_testing.cli.options import Exit
 from airflow_hive_testing.errors import HiveTestError, InputError
+from airflow_hive_testing.reports.json_text import as_json
 
 if TYPE_CHECKING:
     from airflow_hive_testing.reports.entries import Entry
 
-FORMAT = 1
 JsonOption = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write a JSON report.")]
 JunitOption = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")]
 HtmlOption = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Write a page, as one file.")]
-
-
-def as_json(data: Mapping[str, Any]) -> str:
-    return json.dumps({"format": FORMAT, **data}, indent=2) + "\n"
-
-
-def failure_json(message: str) -> str:
-    """It has none of a report's keys, so that no reader can take it for one with nothing wrong."""
-    return as_json({"error": message})
 
 
 @dataclass
@@ -42,7 +32,6 @@ class Reports:
     json: Path | None = None
     junit: Path | None = None
     html: Path | None = None
-    json_failure: Callable[[str], str] = failure_json
     started: float = field(default_factory=time.perf_counter)
 
     @property
@@ -51,7 +40,7 @@ class Reports:
 
     def write(
         self,
-        json_text: Callable[[], str],
+        data: Callable[[], Mapping[str, Any]],
         entries: Callable[[], Sequence[Entry]],
         page: Callable[[], str] | None = None,
     ) -> None:
@@ -59,7 +48,7 @@ class Reports:
         from airflow_hive_testing.files.text import write_atomically
 
         if self.json:
-            write_atomically(self.json, json_text())
+            write_atomically(self.json, as_json(data()))
         if self.junit:
             from airflow_hive_testing.reports.junit import junit_report
 
@@ -70,11 +59,14 @@ class Reports:
             write_atomically(self.html, page() if page else results_page(entries()))
 
     def fail(self, message: str) -> None:
-        """Say so in each file. A pipe could not take it back."""
+        """Say so in each file, but not in a pipe, which could not take it back.
+
+        The JSON has none of a report's keys, so that no reader can take it for one with nothing wrong.
+        """
         from airflow_hive_testing.reports.entries import failure
 
         Reports(self.command, _regular(self.json), _regular(self.junit), _regular(self.html)).write(
-            lambda: self.json_failure(message),
+            lambda: {"error": message},
             lambda: [failure("command", f"hive-test {self.command}", message)],
         )
 

@@ -54,13 +54,13 @@ def run(
     html_file: HtmlOption = None,
 ) -> None:
     """Run cases, each in a sandbox of its own."""
-    from airflow_hive_testing.reports.cases import case_entry
-    from airflow_hive_testing.reports.json_report import json_report
-    from airflow_hive_testing.reports.text import summary
+    from airflow_hive_testing.reports.case_entry import case_entry
+    from airflow_hive_testing.reports.case_json import cases_data
+    from airflow_hive_testing.reports.case_text import summary
     from airflow_hive_testing.runner import CaseRun
     from airflow_hive_testing.runner.parallel import each
 
-    reports = Reports("run", json_file, junit_file, html_file, lambda _: json_report([]))
+    reports = Reports("run", json_file, junit_file, html_file)
     results = []
     with reports.unfinished():
         if seed is not None and not shuffle:
@@ -78,7 +78,7 @@ def run(
                 notes = updates.notes[case] if updates else ()
                 results.append(replace(result, warnings=(*result.warnings, *notes)))
                 print_result(f"[{number}/{len(cases)}]", results[-1])
-    reports.write(lambda: json_report(results), lambda: list(map(case_entry, results)))
+    reports.write(lambda: cases_data(results), lambda: list(map(case_entry, results)))
     wrong = [result for result in results if not result.passed]
     typer.echo()
     for result in wrong if len(results) > 1 else ():
@@ -96,7 +96,7 @@ def _update(cases: Sequence[Case], run_of: Callable[[Case], CaseRun]) -> Updates
     from airflow_hive_testing.authoring.update import update
     from airflow_hive_testing.hive_types.display import one_line, printable
 
-    updates = update(map(run_of, cases), lambda case: status_line(f"updating {case.id!r}"))
+    updates = update(map(run_of, cases), lambda case: status_line(f"updating {case.id}"))
     status_line("")
     for path, lines in updates.written.items():
         typer.secho(one_line(f"UPDATED {display_path(path)}"), bold=True)

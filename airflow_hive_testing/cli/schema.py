@@ -64,7 +64,6 @@ def _sources(
     is_served: bool = False,
 ) -> Sources:
     from airflow_hive_testing.config import load_settings
-    from airflow_hive_testing.hive_types.display import printable
     from airflow_hive_testing.schema.selection import Selection
     from airflow_hive_testing.schema.sources import Sources
 
@@ -73,7 +72,7 @@ def _sources(
         Selection(databases or (), ignore or (), assignments(mapped, "--map"), must_map=not is_served),
         assignments(variables),
         lambda: jinja_context(None, params),
-        progress=lambda text: None if is_served else status_line(printable(text)),
+        progress=(lambda text: None) if is_served else status_line,
     )
 
 
@@ -117,7 +116,7 @@ def diff(
     html_file: HtmlOption = None,
 ) -> None:
     """List the changes from OLD to NEW, each breaking or safe."""
-    from airflow_hive_testing.reports.schema_json import diff_json
+    from airflow_hive_testing.reports.schema_json import diff_data
     from airflow_hive_testing.reports.schema_page import diff_page
     from airflow_hive_testing.reports.schema_text import diff_entry, diff_lines, diff_summary
     from airflow_hive_testing.schema.diff import compare
@@ -135,7 +134,7 @@ def diff(
     finally:
         status_line("")
     reports.write(
-        lambda: diff_json(found),
+        lambda: diff_data(found),
         lambda: [diff_entry(found, fail_on.value, reports.seconds)],
         lambda: diff_page(found),
     )

@@ -9,9 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from airflow_hive_testing.cli.options import (
+    DatabaseOption,
+    DateOption,
     EngineOption,
     Exit,
+    JinjaOption,
     ParamOption,
+    ScriptArgument,
     VarOption,
     assignments,
     jinja_context,
@@ -21,14 +25,6 @@ from airflow_hive_testing.errors import StatementError
 
 if TYPE_CHECKING:
     from airflow_hive_testing.hql.script import Script
-
-ScriptArgument = Annotated[Path, typer.Argument(metavar="SCRIPT", help="An HQL file.")]
-DateOption = Annotated[
-    str | None,
-    typer.Option("--logical-date", metavar="DATE", help="Gives Jinja `ds` and Airflow's other dates."),
-]
-DatabaseOption = Annotated[str | None, typer.Option(metavar="D", help="Where unqualified names live.")]
-JinjaOption = Annotated[bool, typer.Option("--jinja/--no-jinja", help="Whether the script is a template.")]
 
 
 class Format(str, Enum):

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from airflow_hive_testing.cli.options import Exit, note
+
 if TYPE_CHECKING:
     from airflow_hive_testing.engines.local import LocalHive, ServerInfo
 
@@ -18,7 +20,7 @@ Version = Annotated[str, typer.Option("--hive-version", help="The Hive release."
 @app.command()
 def start(name: Name = "default", version: Version = "4.1") -> None:
     """Start the server, unless it is running, and print its addresses."""
-    _describe(_local_hive(name, version).start(lambda message: typer.echo(message, err=True)))
+    _describe(_local_hive(name, version).start(note))
 
 
 @app.command()
@@ -34,7 +36,7 @@ def status(name: Name = "default", version: Version = "4.1") -> None:
     server = _local_hive(name, version).status()
     if not server:
         typer.echo(f"Local Hive `{name}` is not running.")
-        raise typer.Exit(1)
+        raise typer.Exit(Exit.NOT_PASSED)
     _describe(server)
 
 

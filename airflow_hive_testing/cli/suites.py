@@ -66,7 +66,7 @@ def _check_engine(engine: str, places: list[Path]) -> None:
 
 
 def run_one(run_of: Callable[[Case], CaseRun], case: Case) -> CaseResult:
-    status_line(repr(case.id))
+    status_line(case.id)
     return run_of(case).run()
 
 
@@ -76,7 +76,7 @@ def progress(message: str) -> None:
 
 
 def print_result(counter: str, result: CaseResult, *, brief: bool = False) -> None:
-    from airflow_hive_testing.reports.text import details, verdict
+    from airflow_hive_testing.reports.case_text import details, verdict
 
     status_line("")
     status, _, rest = verdict(result).partition(" ")

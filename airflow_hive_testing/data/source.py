@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from airflow_hive_testing.errors import Location
+from airflow_hive_testing.errors import InputError, Location
 
 HIVE_SEPARATORS = "\x02\x03\x04\x05\x06\x07\x08"
+_DELIMITER_NAMES = {"\\t": "\t", "tab": "\t", "\\001": "\x01", "\\x01": "\x01", "\\u0001": "\x01"}
 
 
 @dataclass(frozen=True)
@@ -27,3 +28,10 @@ class DataSource:
     """Read the file as `.txt`, whatever its name."""
     separators: str = HIVE_SEPARATORS
     """In Hive text, what separates nested items at each depth."""
+
+
+def delimiter_named(text: str) -> str:
+    delimiter = _DELIMITER_NAMES.get(text, text)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise InputError("`delimiter` must be one character.")
+    return delimiter

@@ -46,6 +46,10 @@ def decode(content: bytes, path: Path, encoding: str = "utf-8", advice: str = "S
         raise InputError(f"`{encoding}` is not a text encoding.") from None
 
 
+def plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def write_atomically(path: Path, text: str | bytes) -> None:
     """A reader sees the old file or the new one, never a part."""
     content = text if isinstance(text, bytes) else text.encode(errors="backslashreplace")

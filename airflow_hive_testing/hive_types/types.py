@@ -11,6 +11,7 @@ from airflow_hive_testing.errors import InputError, UnsupportedError, suggestion
 MAX_NESTING = 64
 MAX_PRECISION = 38
 INTEGER_BITS = {"tinyint": 8, "smallint": 16, "int": 32, "bigint": 64}
+INTEGER_DIGITS = {"tinyint": 3, "smallint": 5, "int": 10, "bigint": 19}
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,10 @@ def decimal(precision: int, scale: int) -> HiveType:
     return HiveType("decimal", precision=precision, scale=scale)
 
 
+def holds(type_: HiveType, *kinds: str) -> bool:
+    return type_.kind in kinds or any(holds(item, *kinds) for item in type_.items)
+
+
 def array_of(element: HiveType) -> HiveType:
     return HiveType("array", items=(element,))
 
@@ -108,7 +113,7 @@ _PLAIN = {
     "real": FLOAT,
     "timestamplocaltz": TIMESTAMP_LOCAL,
 }
-_MAX_LENGTH = {"char": 255, "varchar": 65535}
+MAX_LENGTH = {"char": 255, "varchar": 65535}
 # A quote that is never closed takes the rest, or each later one would be scanned to the end again.
 _TOKEN = re.compile(r"""`(?:[^`]|``)*`|'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|[\w$]+|\S""", re.DOTALL)
 _QUOTED = re.compile(r"""(['"]).*\1""", re.DOTALL)
@@ -173,14 +178,14 @@ class _TypeParser:
             return _PLAIN[word]
         if word in ("decimal", "dec", "numeric"):
             return self.decimal()
-        if word in _MAX_LENGTH:
+        if word in MAX_LENGTH:
             self.expect("(")
-            length = self.number(1, _MAX_LENGTH[word])
+            length = self.number(1, MAX_LENGTH[word])
             self.expect(")")
             return HiveType(word, length=length)
         if word in ("array", "map", "struct", "uniontype"):
             return self.nested(word, depth + 1)
-        raise self.error(f"`{word[:40]}` is unknown", suggestion(word, [*_PLAIN, *_MAX_LENGTH, "decimal"]))
+        raise self.error(f"`{word[:40]}` is unknown", suggestion(word, [*_PLAIN, *MAX_LENGTH, "decimal"]))
 
     def decimal(self) -> HiveType:
         if not self.accept("("):

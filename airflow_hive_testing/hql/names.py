@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from airflow_hive_testing.errors import InputError
 
+DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _NAME = re.compile(r"\s*(?:`?(\w+)`?\s*\.\s*)?`?(\w+)`?\s*", re.ASCII)
 _UNSAFE = re.compile(r"[\\'\x00-\x1f\x7f;$]|(?<=-)-")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([01][0-7][0-7])|(.))", re.DOTALL)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from airflow_hive_testing.errors import InputError, Location, located
-from airflow_hive_testing.files.text import decode, find_upwards, read_bytes, write_atomically
+from airflow_hive_testing.files.text import decode, find_upwards, plain_newlines, read_bytes, write_atomically
 from airflow_hive_testing.hql.lexer import line_at, tokenize
 from airflow_hive_testing.hql.splitter import is_command, split, terminated
 from airflow_hive_testing.hql.variables import REFERENCE, Variables, engine_setting, parse_set
@@ -163,7 +163,7 @@ class ScriptReader:
 
     def add_text(self, text: str, start: Location, origins: Sequence[Location] | None = None) -> None:
         if origins is None:
-            text, origins = self.render(_plain_newlines(text), start)
+            text, origins = self.render(plain_newlines(text), start)
 
         def locate(line: int) -> Location:
             return origins[line - 1] if origins else Location(start.path, (start.line or 1) + line - 1)
@@ -176,7 +176,7 @@ class ScriptReader:
     def _read(self, path: Path) -> str:
         content = read_bytes(path)
         self.digests[str(path)] = hashlib.sha256(content).hexdigest()
-        return _plain_newlines(decode(content, path))
+        return plain_newlines(decode(content, path))
 
     def _add(self, statement: Statement) -> None:
         if assignment := parse_set(statement.text):
@@ -223,10 +223,6 @@ class ScriptReader:
         if strict and (unset := REFERENCE.search(text)):
             raise InputError(self.variables.why_unset(unset[1]), filled.locate(line_at(text, unset.start())))
         return filled
-
-
-def _plain_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _still_one_statement(filled: Statement) -> Statement:

@@ -10,7 +10,7 @@ from airflow_hive_testing.errors import InputError
 from airflow_hive_testing.hive_types import HiveType, parse_type
 from airflow_hive_testing.hql.cursor import Cursor, SyntaxProblem
 from airflow_hive_testing.hql.edits import Edit, apply_edits
-from airflow_hive_testing.hql.lexer import Token, tokenize
+from airflow_hive_testing.hql.lexer import Token, line_at, tokenize
 from airflow_hive_testing.hql.outline import Outline, TableRef, outline_of
 from airflow_hive_testing.hql.outline.model import read_name
 from airflow_hive_testing.hql.script import Statement
@@ -70,11 +70,7 @@ def parse_stand_in(signature: str, body: str) -> StandIn:
 
 def _parameters(cursor: Cursor) -> Iterator[tuple[str, HiveType]]:
     while not cursor.accept(")"):
-        name, first, depth = cursor.identifier().identifier, cursor.identifier(), 0
-        while depth or not cursor.at(",|)"):
-            key = cursor.take().key
-            depth += (key in ("(", "<")) - (key in (")", ">"))
-        yield name, parse_type(cursor.text_since(first))
+        yield cursor.identifier().identifier, parse_type(cursor.type_text())
         cursor.accept(",")
 
 
@@ -119,7 +115,7 @@ class _Expansion:
             index = _closing(self.tokens, index) + 1 if self.tokens[index].key == "(" else index + 1
         spans = zip(commas, [*commas[1:], closing], strict=True) if closing > opening + 1 else ()
         arguments = [self._argument(first + 1, end) for first, end in spans]
-        place = self.statement.locate(self.statement.text.count("\n", 0, call.start) + 1)
+        place = self.statement.locate(line_at(self.statement.text, call.start))
         fitting = [one for one in fitting if len(one.parameters) == len(arguments)]
         if not fitting:
             raise InputError(

@@ -11,9 +11,8 @@ from urllib.parse import unquote
 
 from airflow_hive_testing.engines.protocol import Engine
 from airflow_hive_testing.errors import HiveError, SandboxError
-from airflow_hive_testing.hql.names import TableName, quote_name, quote_string
+from airflow_hive_testing.hql.names import DEFAULT_PARTITION, TableName, quote_name, quote_string
 from airflow_hive_testing.isolation.places import is_inside
-from airflow_hive_testing.isolation.stored_rows import DEFAULT_PARTITION
 
 _DISOWN = "SET TBLPROPERTIES ('EXTERNAL' = 'TRUE', 'external.table.purge' = 'false')"
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from airflow_hive_testing.config import Settings
-from airflow_hive_testing.connection import column_list, lossless_storage
 from airflow_hive_testing.engines.protocol import JDBC_MARK, Engine
 from airflow_hive_testing.errors import HiveError, InputError, UnsupportedError
 from airflow_hive_testing.hql.edits import Edit
@@ -21,6 +20,7 @@ from airflow_hive_testing.hql.outline import Outline, TableRef
 from airflow_hive_testing.isolation.policy import refusal
 from airflow_hive_testing.models.provisions import Provisions, Remote
 from airflow_hive_testing.models.table import Column, Table
+from airflow_hive_testing.session import column_list, lossless_storage
 
 if TYPE_CHECKING:
     from airflow_hive_testing.isolation.live_tables import LiveTables

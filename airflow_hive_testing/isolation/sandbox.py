@@ -8,13 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from airflow_hive_testing.config import Settings, load_settings
-from airflow_hive_testing.connection import (
-    LOSSLESS_SERDE,
-    Connection,
-    Session,
-    apply_settings,
-    lossless_storage,
-)
+from airflow_hive_testing.connection import Connection
 from airflow_hive_testing.engines.protocol import Engine
 from airflow_hive_testing.engines.registry import open_engine
 from airflow_hive_testing.errors import (
@@ -48,6 +42,7 @@ from airflow_hive_testing.isolation.settings import should_send
 from airflow_hive_testing.isolation.stored_rows import check_stored
 from airflow_hive_testing.models.provisions import Provisions
 from airflow_hive_testing.models.table import Row, RowStream, Table
+from airflow_hive_testing.session import LOSSLESS_SERDE, Session, apply_settings, lossless_storage
 
 
 def checked_outline(statement: Statement) -> Outline:

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from airflow_hive_testing.errors import InputError, Location
 from airflow_hive_testing.hive_types.display import show, sorted_maps
+from airflow_hive_testing.hql.names import DEFAULT_PARTITION
 from airflow_hive_testing.models.table import Row, Table
-
-DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def check_stored(

@@ -9,11 +9,10 @@ from decimal import Decimal
 from typing import Any
 
 from airflow_hive_testing.hive_types import HiveType
-from airflow_hive_testing.hive_types.types import INTEGER_BITS
+from airflow_hive_testing.hive_types.types import INTEGER_BITS, INTEGER_DIGITS
 from airflow_hive_testing.jdbc.columns import ANY_DECIMAL, SqlColumn
 
 COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
-_DIGITS = {"tinyint": 3, "smallint": 5, "int": 10, "bigint": 19}
 # Any character set has these, and no dialect escapes them.
 _PLAIN_TEXT = re.compile(r"[ -&(-\[\]-~]*")
 
@@ -58,7 +57,7 @@ def _holds(declared: HiveType, own: SqlColumn, family: str) -> bool:
         and (stored.is_integer or stored.kind == "decimal")
         and stored != ANY_DECIMAL
     ):
-        whole = _DIGITS.get(stored.kind, stored.precision - stored.scale)
+        whole = INTEGER_DIGITS.get(stored.kind, stored.precision - stored.scale)
         return stored.scale <= declared.scale and whole <= declared.precision - declared.scale
     return declared.kind == stored.kind == "date"
 

@@ -43,3 +43,16 @@ def from_portable_name(name: str, dag: DAG) -> Path:
 def jinja_names(context: Context) -> Mapping[str, Any]:
     names: Any = context
     return ChainMap(names, context["dag"].user_defined_macros or {})
+
+
+def real_engine(task_id: str, engine: str | None, conn_id: str | None) -> str:
+    """The settings name the engine for tests. Publishing to it, or checking it, would be green in vain."""
+    name = engine_name(engine, conn_id)
+    if name is None:
+        raise InputError(f"{task_id} needs `conn_id` or `engine`: production has no default.")
+    return name
+
+
+def templatable(vars: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
+    """Airflow renders the values of a dict, but of no other mapping."""
+    return dict(vars) if isinstance(vars, Mapping) else vars

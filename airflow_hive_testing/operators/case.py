@@ -17,17 +17,16 @@ from airflow_hive_testing.operators.compat import (
     Context,
 )
 from airflow_hive_testing.operators.form import TriggerForm
-from airflow_hive_testing.operators.reporting import ReportingOperator
+from airflow_hive_testing.operators.stoppable import StoppableOperator
 from airflow_hive_testing.operators.suite import Suite
 from airflow_hive_testing.operators.verdict import ends_on_verdict
 
 if TYPE_CHECKING:
     from airflow_hive_testing.hql.script import Statement
     from airflow_hive_testing.models.result import CaseResult
-    from airflow_hive_testing.runner import CaseRun
 
 
-class HiveTestCaseOperator(ReportingOperator):
+class HiveTestCaseOperator(StoppableOperator):
     """Run a case in a sandbox of its own. It fails unless the case passes.
 
     Nothing here is a template field: a case brings its own dates and params, never the DAG's.
@@ -52,8 +51,6 @@ class HiveTestCaseOperator(ReportingOperator):
         self.case = case if isinstance(case, Case | Suite) else Suite(case)
         self.engine = engine_name(engine, conn_id)
         self._form = _form
-        self._running: CaseRun | None = None
-        self._killed = False
 
     def cases(self) -> list[Case]:
         """The cases that this task would run now."""
@@ -61,7 +58,7 @@ class HiveTestCaseOperator(ReportingOperator):
 
     @ends_on_verdict
     def execute(self, context: Context) -> str:
-        from airflow_hive_testing.reports.text import summary
+        from airflow_hive_testing.reports.case_text import summary
 
         engine = self._form.engine(context["params"]) if self._form else self.engine
         overrides = self._form.overrides(context["params"]) if self._form else {}
@@ -83,32 +80,23 @@ class HiveTestCaseOperator(ReportingOperator):
             raise AirflowException(message)
         raise AirflowFailException(message)
 
-    def on_kill(self) -> None:
-        self._killed = True
-        if self._running:
-            self._running.cancel()
-
     def _run(self, case: Case, engine: str | None, overrides: dict[str, str]) -> CaseResult:
-        from airflow_hive_testing.reports.cases import case_entry
-        from airflow_hive_testing.reports.text import describe
+        from airflow_hive_testing.reports.case_entry import case_entry
+        from airflow_hive_testing.reports.case_text import describe
         from airflow_hive_testing.runner import CaseRun
 
         self.log.info("Running the case %s", case.id)
-        self._running = CaseRun(case, engine, vars=overrides, on_statement=self._log_statement)
-        self._stop_if_killed()
-        result = self._running.run()
+        run = CaseRun(case, engine, vars=overrides, on_statement=self._log_statement)
+        with self.stopped_by(run.cancel):
+            self.stop_if_killed()
+            result = run.run()
         self.entries.append(case_entry(result))
         (self.log.info if result.passed else self.log.error)("%s", describe(result))
-        self._stop_if_killed()
+        self.stop_if_killed()
         return result
 
-    def _stop_if_killed(self) -> None:
-        # Airflow 3 calls `on_kill` from a signal handler and then lets the task go on. A stopped worker
-        # says nothing about the case, so this failure may be retried.
-        if self._killed:
-            raise AirflowException("The task was stopped.")
-
     def _log_statement(self, statement: Statement) -> None:
+        """It must not raise: a cancelled case ends by itself, with a result."""
         self.log.info("%s\n%s", statement.location, mask_secrets(statement.text))
 
     def _record(

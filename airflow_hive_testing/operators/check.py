@@ -8,9 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from airflow_hive_testing.errors import InputError
 from airflow_hive_testing.operators import records
-from airflow_hive_testing.operators.arguments import engine_name, find, jinja_names
+from airflow_hive_testing.operators.arguments import find, jinja_names, real_engine, templatable
 from airflow_hive_testing.operators.compat import AirflowFailException, Context
 from airflow_hive_testing.operators.stoppable import StoppableOperator
 from airflow_hive_testing.operators.verdict import ends_on_verdict
@@ -45,12 +44,9 @@ class HiveDataCheckOperator(StoppableOperator):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self.engine = engine_name(engine, conn_id)
-        if self.engine is None:
-            raise InputError(f"{self.task_id} needs `conn_id` or `engine`: real data has no default.")
+        self.engine = real_engine(self.task_id, engine, conn_id)
         self.checks = checks
-        # Airflow renders the values of a dict, but of no other mapping.
-        self.vars = dict(vars) if isinstance(vars, Mapping) else vars
+        self.vars = templatable(vars)
         self.database = database
         self.samples = samples
 
@@ -59,9 +55,9 @@ class HiveDataCheckOperator(StoppableOperator):
         from airflow_hive_testing.cases.checks import read_checks
         from airflow_hive_testing.checks.run import run_checks
         from airflow_hive_testing.config import load_settings
-        from airflow_hive_testing.connection import open_session
         from airflow_hive_testing.hql.script import ScriptReader
         from airflow_hive_testing.reports.checks import check_line, check_lines, checks_entry, checks_summary
+        from airflow_hive_testing.session import open_session
 
         path = find(self.checks, context["dag"])
         suite = read_checks(path, ScriptReader(self.vars, jinja_names(context), jinja=True, strict_vars=True))

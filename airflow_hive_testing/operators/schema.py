@@ -9,7 +9,7 @@ from typing import Any
 
 from airflow_hive_testing.errors import InputError
 from airflow_hive_testing.operators import records
-from airflow_hive_testing.operators.arguments import find, jinja_names
+from airflow_hive_testing.operators.arguments import find, jinja_names, templatable
 from airflow_hive_testing.operators.compat import (
     AirflowException,
     AirflowFailException,
@@ -64,8 +64,7 @@ class HiveSchemaDiffOperator(StoppableOperator):
         self.ignore = ignore
         self.database_map = database_map
         self.scripts = scripts
-        # Airflow renders the values of a dict, but of no other mapping.
-        self.vars = dict(vars) if isinstance(vars, Mapping) else vars
+        self.vars = templatable(vars)
 
     @ends_on_verdict
     def execute(self, context: Context) -> str:

@@ -6,9 +6,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from airflow_hive_testing.errors import InputError
 from airflow_hive_testing.operators import records
-from airflow_hive_testing.operators.arguments import engine_name, find, jinja_names, portable_name
+from airflow_hive_testing.operators.arguments import (
+    find,
+    jinja_names,
+    portable_name,
+    real_engine,
+    templatable,
+)
 from airflow_hive_testing.operators.compat import (
     AirflowFailException,
     Context,
@@ -56,13 +61,9 @@ class HiveScriptOperator(StoppableOperator):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self.engine = engine_name(engine, conn_id)
-        if self.engine is None:
-            # The settings name the engine for tests. Publishing to it would be green and change nothing.
-            raise InputError(f"{self.task_id} needs `conn_id` or `engine`: production has no default.")
+        self.engine = real_engine(self.task_id, engine, conn_id)
         self.script = script
-        # Airflow renders the values of a dict, but of no other mapping.
-        self.vars = dict(vars) if isinstance(vars, Mapping) else vars
+        self.vars = templatable(vars)
         self.database = database
         self.jinja = jinja
         self.strict_vars = strict_vars
@@ -85,7 +86,7 @@ class HiveScriptOperator(StoppableOperator):
             connect(self.engine, database=self.database, near=path.parent) as hive,
             self.stopped_by(hive.cancel),
         ):
-            hive.execute(script, on_statement=self.log_statement)
+            hive.execute(script, _on_statement=self.log_statement)
         return f"Ran {self.script}. Statements: {len(script.statements)}."
 
     def _passed_gates(self, context: Context) -> dict[str, dict[str, str]]:

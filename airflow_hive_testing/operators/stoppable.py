@@ -1,4 +1,4 @@
-"""What the operators that work on a real cluster share: Airflow's kill ends their work."""
+"""What the operators that work on an engine share: Airflow's kill ends their work."""
 
 from __future__ import annotations
 
@@ -31,10 +31,14 @@ class StoppableOperator(ReportingOperator):
         finally:
             self._cancel = None
 
-    def log_step(self, text: str) -> None:
+    def stop_if_killed(self) -> None:
         # Airflow 3 lets a task go on after `on_kill`, which may have come while nothing could be cancelled.
+        # A stopped worker says nothing about the work, so this failure may be retried.
         if self._killed:
             raise AirflowException("The task was stopped.")
+
+    def log_step(self, text: str) -> None:
+        self.stop_if_killed()
         self.log.info("%s", text)
 
     def log_statement(self, statement: Statement) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from airflow_hive_testing.data.delimited import DelimitedFile
 from airflow_hive_testing.data.frames import infer_columns
 from airflow_hive_testing.data.rows import RowReader
-from airflow_hive_testing.data.source import DataSource
+from airflow_hive_testing.data.source import DataSource, delimiter_named
 from airflow_hive_testing.errors import InputError, Location, display_path, located, suggestion
 from airflow_hive_testing.files.text import MAX_DATA_BYTES, check_file, decode, read_bytes
 from airflow_hive_testing.hive_types import HiveType, types
@@ -33,8 +33,8 @@ class FileSide(Side):
                 hint = suggestion(option, OPTIONS) or f" There are: {', '.join(OPTIONS)}."
                 raise InputError(f"`{option}` is no option of a file.{hint}")
             self.source = replace(self.source, **{option: value})  # type: ignore[arg-type]
-        if len(self.source.delimiter or ",") != 1:
-            raise InputError("`delimiter` must be one character.")
+        if self.source.delimiter is not None:
+            self.source = replace(self.source, delimiter=delimiter_named(self.source.delimiter))
         check_file(path, MAX_DATA_BYTES)
         if path.suffix.lower() == ".parquet":
             with located(Location(str(path))):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from airflow_hive_testing.connection import Session, own_statement, without_statistics
 from airflow_hive_testing.errors import InputError
 from airflow_hive_testing.hql.fragments import whole_expression
 from airflow_hive_testing.hql.names import TableName, quote_name
@@ -14,6 +13,7 @@ from airflow_hive_testing.models.table import Column, Row
 from airflow_hive_testing.models.table_diff import Selection
 from airflow_hive_testing.reconcile.dialects import HIVE
 from airflow_hive_testing.reconcile.sides import Log, QueriedSide
+from airflow_hive_testing.session import Session, own_statement, without_statistics
 
 
 class HiveSide(QueriedSide):

@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from airflow_hive_testing.config import Settings
-from airflow_hive_testing.connection import open_session
 from airflow_hive_testing.engines.registry import engine_address
 from airflow_hive_testing.errors import CancelledError, EngineError, InputError
 from airflow_hive_testing.hive_types.types import STRING
@@ -22,6 +21,7 @@ from airflow_hive_testing.reconcile.join import Join, can_join
 from airflow_hive_testing.reconcile.pairs import Pairs, paired
 from airflow_hive_testing.reconcile.sides import Log, Side
 from airflow_hive_testing.reconcile.spool import Spool
+from airflow_hive_testing.session import open_session
 
 FILE = "file"
 MAX_SAMPLES = 1_000

@@ -1,23 +1,15 @@
-"""A schema diff as JSON. Within a format number, keys are only ever added."""
+"""A schema diff as JSON."""
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 from airflow_hive_testing.errors import display_path
 from airflow_hive_testing.models.schema import Change, SchemaDiff
 
-FORMAT = 1
-
-
-def diff_json(diff: SchemaDiff) -> str:
-    return json.dumps(diff_data(diff), indent=2) + "\n"
-
 
 def diff_data(diff: SchemaDiff) -> dict[str, Any]:
     return {
-        "format": FORMAT,
         "old": diff.old,
         "new": diff.new,
         "changes": list(map(_change, diff.changes)),

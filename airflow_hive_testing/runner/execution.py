@@ -10,7 +10,6 @@ from pathlib import Path
 from airflow_hive_testing.cases.plan import Plan, Stage
 from airflow_hive_testing.checks.run import run_checks
 from airflow_hive_testing.config import SETTINGS_FILE
-from airflow_hive_testing.connection import drain
 from airflow_hive_testing.errors import HiveError, InputError
 from airflow_hive_testing.hql.names import TableName
 from airflow_hive_testing.hql.script import Statement
@@ -25,6 +24,7 @@ from airflow_hive_testing.runner.expectations import Directories, Judge, result_
 from airflow_hive_testing.runner.fixtures import Fixtures
 from airflow_hive_testing.runner.shuffle import Reorder
 from airflow_hive_testing.runner.usage import Surveyed, jdbc_declarations, named_in, survey
+from airflow_hive_testing.session import drain
 
 Surveys = list[tuple[Stage, list[Surveyed]]]
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 
 from airflow_hive_testing.cases.plan import Expectation
 from airflow_hive_testing.compare.rows import Golden
-from airflow_hive_testing.connection import own_statement
 from airflow_hive_testing.errors import InputError, located, suggestion
 from airflow_hive_testing.hive_types.types import STRING
 from airflow_hive_testing.hql.names import TableName, quote_string
@@ -16,6 +15,7 @@ from airflow_hive_testing.isolation.places import split_path
 from airflow_hive_testing.isolation.sandbox import SandboxSession
 from airflow_hive_testing.models.result import Diff
 from airflow_hive_testing.models.table import Column, RowStream, Table
+from airflow_hive_testing.session import own_statement
 
 SortedBy = tuple[int, ...] | None
 Judge = Callable[[str, Expectation, RowStream, SortedBy], Diff]

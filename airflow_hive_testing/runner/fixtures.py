@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from airflow_hive_testing.cases.plan import Fixture
-from airflow_hive_testing.connection import lossless_storage, own_statement
 from airflow_hive_testing.errors import InputError, located, suggestion
 from airflow_hive_testing.hql.names import TableName
 from airflow_hive_testing.isolation.sandbox import SandboxSession
 from airflow_hive_testing.models.table import Table
 from airflow_hive_testing.runner.shuffle import Reorder
 from airflow_hive_testing.runner.usage import Surveyed, named_in
+from airflow_hive_testing.session import lossless_storage, own_statement
 
 
 class Fixtures:

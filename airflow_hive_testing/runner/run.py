@@ -30,6 +30,8 @@ from airflow_hive_testing.runner.execution import Execution
 from airflow_hive_testing.runner.expectations import Judge, compared
 from airflow_hive_testing.runner.shuffle import Reorder, other_orders
 
+ROWS_DIFFER = "Rows differ"
+
 
 def run_case(
     case: Case,
@@ -211,7 +213,7 @@ def _verdict(plan: Plan, execution: Execution, engine: Engine) -> tuple[Status, 
     unsound = [str(checked.table) for checked in execution.checks if not checked.passed]
     problems = [
         f"{what} in {', '.join(names)}."
-        for what, names in (("Rows differ", wrong), ("Checks fail", unsound))
+        for what, names in ((ROWS_DIFFER, wrong), ("Checks fail", unsound))
         if names
     ]
     return ("failed", " ".join(problems)) if problems else ("passed", "")

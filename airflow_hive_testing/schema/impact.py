@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 from airflow_hive_testing.errors import HiveTestError, Location, located
-from airflow_hive_testing.files.text import decode, read_bytes
+from airflow_hive_testing.files.text import decode, plain_newlines, read_bytes
 from airflow_hive_testing.hql.cursor import SyntaxProblem
 from airflow_hive_testing.hql.lexer import Token, line_at, tokenize
 from airflow_hive_testing.hql.names import TableName
@@ -140,7 +140,7 @@ def _index(statement: _Statement, index: dict[str, list[tuple[_Statement, TableR
 
 
 def _statements(file: Path, variables: Variables) -> Iterator[_Statement]:
-    text = decode(read_bytes(file), file).replace("\r\n", "\n").replace("\r", "\n")
+    text = plain_newlines(decode(read_bytes(file), file))
     text = _JINJA.sub(lambda match: _UNKNOWN * match[0].startswith("{{") + "\n" * match[0].count("\n"), text)
     database = None
     for line, written in split(_SHELL_COMMAND.sub("", text), lambda number: Location(str(file), number)):

@@ -8,10 +8,10 @@ from airflow_hive_testing import HiveTestError, connect, discover, run_case
 from airflow_hive_testing.authoring.drafts.draft import Request
 from airflow_hive_testing.authoring.drafts.masking import Masks
 from airflow_hive_testing.authoring.drafts.record import Sampling, record
-from airflow_hive_testing.connection import Session
 from airflow_hive_testing.hive_types import parse_type
 from airflow_hive_testing.hql.names import TableName
 from airflow_hive_testing.models.table import Column
+from airflow_hive_testing.session import Session
 
 DDL = """
 CREATE TABLE orders (id int, customer string, amount decimal(9,2), note string, spare int)

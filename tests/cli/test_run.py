@@ -76,3 +76,12 @@ def test_the_default_engine_is_embedded_and_a_fallback_is_named(hive_test, write
     assert real_hive in done.stdout
     cases = json.loads((tmp_path / "report.json").read_text())["cases"]
     assert [case["engine"] for case in cases] == ["embedded", real_hive]
+
+
+@pytest.mark.parametrize("arguments", [("-k", "nothing"), ("--engine", "misspelt")])
+def test_a_run_that_did_not_start_leaves_no_list_of_cases(hive_test, write, tmp_path, arguments):
+    write("a/case.yaml", PASSING)
+    assert hive_test("run", "--json", "report.json").returncode == 0
+
+    assert hive_test("run", "--json", "report.json", *arguments).returncode
+    assert json.loads((tmp_path / "report.json").read_text()).keys() == {"format", "error"}

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from airflow_hive_testing.reports.json_report import json_report
-from airflow_hive_testing.reports.text import describe
+from airflow_hive_testing.reports.case_json import cases_data
+from airflow_hive_testing.reports.case_text import describe
 from tests.databases import PASSWORD
 from tests.endless import wait_for
 
@@ -67,7 +67,7 @@ def test_a_live_table_joins_and_takes_inserts_in_a_copy(run, stored_by, shop, an
     server = shop(family)
     result = run_pipeline(run, stored_by, any_engine, server, spelling)
     assert result.passed, describe(result)
-    assert PASSWORD not in json_report([result])
+    assert PASSWORD not in str(cases_data([result]))
     check_untouched(server)
 
 

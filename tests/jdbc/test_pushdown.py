@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from airflow_hive_testing.reports.text import describe
+from airflow_hive_testing.reports.case_text import describe
 
 COLUMNS = "(id INT, word STRING, amount DECIMAL(4,2), made DATE)"
 OFF = "SET hive.jdbc.pushdown.enable=false;"

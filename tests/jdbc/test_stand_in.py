@@ -3,8 +3,8 @@
 import pytest
 
 from airflow_hive_testing import snapshot_schema
-from airflow_hive_testing.reports.json_report import json_report
-from airflow_hive_testing.reports.text import describe
+from airflow_hive_testing.reports.case_json import cases_data
+from airflow_hive_testing.reports.case_text import describe
 
 COLUMNS = "(id INT, total DECIMAL(8,2) COMMENT 'in zł')"
 
@@ -29,7 +29,7 @@ def test_rows_are_appended_shared_and_outlast_the_table(run, stored_by, any_engi
         any_engine,
     )
     assert result.passed, describe(result)
-    assert "production-password" not in json_report([result])
+    assert "production-password" not in str(cases_data([result]))
 
 
 def test_a_table_of_the_ddl_or_of_a_snapshot_keeps_its_rows(run, write, stored_by, tmp_path):

@@ -106,6 +106,11 @@ def test_two_empty_sides_do_not_match_unless_that_is_allowed(shop, diff):
             {"null_text": ""},
         ),
         ("id|total|day|note\n1|1234.5|01/03/2024|\\N\n2|3|02/03/2024|x\n", {"date_format": "%d/%m/%Y"}),
+        (
+            "id\1total\1day\1note\n1\0011234.5\0012024-03-01\1\\N\n2\0013\0012024-03-02\1x\n",
+            {"delimiter": "\\001"},
+        ),
+        ("id\ttotal\tday\tnote\n1\t1234.5\t2024-03-01\t\\N\n2\t3\t2024-03-02\tx\n", {"delimiter": "tab"}),
     ],
 )
 def test_a_file_as_people_save_it(shop, diff, tmp_path, text, options):

@@ -20,7 +20,6 @@ from airflow_hive_testing.authoring.update import update
 from airflow_hive_testing.cases.case import Case
 from airflow_hive_testing.cases.plan import Plan
 from airflow_hive_testing.config import DEFAULT_ENGINE
-from airflow_hive_testing.connection import Session, apply_settings, column_list, open_session
 from airflow_hive_testing.data.source import DataSource
 from airflow_hive_testing.data.writing import csv_lines, json_lines
 from airflow_hive_testing.errors import InputError, suggestion
@@ -31,6 +30,7 @@ from airflow_hive_testing.hql.variables import parse_set
 from airflow_hive_testing.models.result import CaseResult
 from airflow_hive_testing.models.table import Table
 from airflow_hive_testing.runner import CaseRun
+from airflow_hive_testing.session import Session, apply_settings, column_list, open_session
 
 DDL_FILE = "tables.hql"
 _LEAD = "Recorded from real tables. The expected rows are what the script gave: check that they are right."

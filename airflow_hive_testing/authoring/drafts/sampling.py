@@ -10,7 +10,6 @@ from sqlglot import exp
 
 from airflow_hive_testing.authoring.drafts.lineage import Join, Lineage
 from airflow_hive_testing.authoring.drafts.relations import Source
-from airflow_hive_testing.connection import Session, own_statement
 from airflow_hive_testing.errors import HiveError, InputError
 from airflow_hive_testing.hive_types import HiveType
 from airflow_hive_testing.hive_types.display import show
@@ -18,6 +17,7 @@ from airflow_hive_testing.hql.literals import literal
 from airflow_hive_testing.hql.names import TableName, quote_name
 from airflow_hive_testing.isolation.read_only import check_read_only
 from airflow_hive_testing.models.table import Row
+from airflow_hive_testing.session import Session, own_statement
 
 ROWS_PER_KEY = 3
 MAX_KEYS = 300

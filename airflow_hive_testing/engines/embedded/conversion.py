@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from airflow_hive_testing.hive_types import HiveType
-from airflow_hive_testing.hive_types.types import DOUBLE, MAX_PRECISION, STRING, TIMESTAMP, decimal
+from airflow_hive_testing.hive_types.types import (
+    DOUBLE,
+    INTEGER_DIGITS,
+    MAX_PRECISION,
+    STRING,
+    TIMESTAMP,
+    decimal,
+)
 
 _WIDTH = ("tinyint", "smallint", "int", "bigint", "decimal", "float", "double")
-_DIGITS = {"tinyint": 3, "smallint": 5, "int": 10, "bigint": 19, "void": 1}
+_DIGITS = {**INTEGER_DIGITS, "void": 1}
 _LOSSY = [{number, text} for number in ("decimal", "bigint") for text in ("string", "varchar", "char")]
 _LOSSY.append({"bigint", "double"})
 
 
 def is_moment(type_: HiveType) -> bool:
     return type_.kind in ("date", "timestamp")
-
-
-def holds(type_: HiveType, *kinds: str) -> bool:
-    return type_.kind in kinds or any(holds(item, *kinds) for item in type_.items)
 
 
 def digits(type_: HiveType) -> tuple[int, int]:

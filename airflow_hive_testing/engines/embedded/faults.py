@@ -15,6 +15,10 @@ def only_unvectorised(what: str) -> UnsupportedError:
     return unsupported(f"{what}, which Hive 4.1 gets wrong in a job unless {VECTORISATION} is false")
 
 
+def without_stand_in(name: str) -> UnsupportedError:
+    return unsupported(f"the function `{name}`, which has no stand-in in `functions`")
+
+
 @contextmanager
 def at_line(line: int | None) -> Iterator[None]:
     try:

@@ -17,7 +17,7 @@ from typing import Any
 from airflow_hive_testing.errors import UnsupportedError
 from airflow_hive_testing.hive_types import HiveType, Timestamp
 from airflow_hive_testing.hive_types.floats import shortest_float32
-from airflow_hive_testing.hive_types.types import INTEGER_BITS
+from airflow_hive_testing.hive_types.types import INTEGER_BITS, holds
 
 _BARE = re.compile(r"[^,:\]}]+")
 _INTERVAL = re.compile(r"-?[0-9]+(?:-[0-9]+| [0-9]+:[0-9]+:[0-9.]+)")
@@ -70,16 +70,12 @@ def read_nested(text: str, type_: HiveType) -> Any:
     if len(found) == 1:
         return found[0]
     problem = f"HiveServer2 sent {text[:80]!r} for a value of the type {type_}"
-    if _holds_binary(type_):
+    if holds(type_, "binary"):
         raise UnsupportedError(
             f"{problem}. It prints binary inside a nested value bare and as UTF-8, so the bytes are not "
             "certain. Select those parts as columns of their own, or through hex()."
         )
     raise UnsupportedError(f"{problem}, which cannot be read as one.")
-
-
-def _holds_binary(type_: HiveType) -> bool:
-    return type_.kind == "binary" or any(map(_holds_binary, type_.items))
 
 
 class _Reader:

@@ -11,8 +11,6 @@ from platformdirs import user_cache_path
 
 from airflow_hive_testing.errors import InputError
 
-DEFAULT_VERSION = "4.1"
-
 
 def cache_folder() -> Path:
     return Path(os.environ.get("HIVE_TEST_CACHE") or user_cache_path("hive-test")).expanduser().resolve()

@@ -15,10 +15,11 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
+from airflow_hive_testing.config import DEFAULT_HIVE_VERSION
 from airflow_hive_testing.engines.local import process as processes
 from airflow_hive_testing.engines.local.configuration import HOST, JVM_OPTIONS, write_configuration
 from airflow_hive_testing.engines.local.jars import class_path
-from airflow_hive_testing.engines.local.releases import DEFAULT_VERSION, cache_folder, find_release
+from airflow_hive_testing.engines.local.releases import cache_folder, find_release
 from airflow_hive_testing.engines.local.tools import find_jdk
 from airflow_hive_testing.errors import EngineError, InputError
 
@@ -49,7 +50,7 @@ class ServerInfo:
 class LocalHive:
     """One server for each name and version, shared by all processes that use the same cache folder."""
 
-    def __init__(self, name: str = "default", version: str = DEFAULT_VERSION) -> None:
+    def __init__(self, name: str = "default", version: str = DEFAULT_HIVE_VERSION) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
             raise InputError(
                 f"`{name}` cannot name a local Hive. Use up to 64 letters, digits, `_` and `-`, "

@@ -8,11 +8,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from airflow_hive_testing.engines.local.releases import DEFAULT_VERSION, Release, find_release
+from airflow_hive_testing.config import DEFAULT_HIVE_VERSION
+from airflow_hive_testing.engines.local.releases import Release, find_release
 from airflow_hive_testing.errors import EngineError
 
 
-def missing_tools(version: str = DEFAULT_VERSION) -> list[str]:
+def missing_tools(version: str = DEFAULT_HIVE_VERSION) -> list[str]:
     """What must be installed before local Hive can start, such as `["JDK 17", "Maven"]`."""
     release = find_release(version)
     missing = []

@@ -10,7 +10,6 @@ from functools import reduce
 from itertools import accumulate
 from typing import Any
 
-from airflow_hive_testing.engines.embedded.conversion import holds
 from airflow_hive_testing.engines.embedded.faults import unsupported
 from airflow_hive_testing.engines.embedded.functions.arithmetic import decimal_result, wrapped_sql
 from airflow_hive_testing.engines.embedded.functions.collections import struct
@@ -31,7 +30,7 @@ from airflow_hive_testing.engines.embedded.values.numbers import EXACT, fit_deci
 from airflow_hive_testing.engines.embedded.values.order import sort_key
 from airflow_hive_testing.errors import HiveError
 from airflow_hive_testing.hive_types import HiveType, types
-from airflow_hive_testing.hive_types.types import DOUBLE, MAX_PRECISION, array_of
+from airflow_hive_testing.hive_types.types import DOUBLE, MAX_PRECISION, array_of, holds
 
 family = Family("Aggregates", "aggregate")
 _MEASURE = Parameter("number or string", LIKE_NUMBER.kinds - {"void"})

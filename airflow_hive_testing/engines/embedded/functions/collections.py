@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from airflow_hive_testing.engines.embedded.conversion import holds, is_implicit
+from airflow_hive_testing.engines.embedded.conversion import is_implicit
 from airflow_hive_testing.engines.embedded.faults import unsupported
 from airflow_hive_testing.engines.embedded.functions.conditions import shared_type
 from airflow_hive_testing.engines.embedded.functions.parameters import (
@@ -25,7 +25,7 @@ from airflow_hive_testing.engines.embedded.program import Expr, native
 from airflow_hive_testing.engines.embedded.values.order import sort_key
 from airflow_hive_testing.errors import HiveError
 from airflow_hive_testing.hive_types import HiveType, types
-from airflow_hive_testing.hive_types.types import STRING, VOID, array_of, map_of
+from airflow_hive_testing.hive_types.types import STRING, VOID, array_of, holds, map_of
 
 family = Family("Arrays, maps and structs")
 

@@ -10,13 +10,7 @@ from decimal import Decimal
 from functools import reduce
 from itertools import permutations
 
-from airflow_hive_testing.engines.embedded.conversion import (
-    comparison_type,
-    digits,
-    holds,
-    is_lossy,
-    is_moment,
-)
+from airflow_hive_testing.engines.embedded.conversion import comparison_type, digits, is_lossy, is_moment
 from airflow_hive_testing.engines.embedded.faults import only_unvectorised, unsupported
 from airflow_hive_testing.engines.embedded.functions.parameters import ANY, PRIMITIVE, only
 from airflow_hive_testing.engines.embedded.functions.table import Call, Family
@@ -24,7 +18,15 @@ from airflow_hive_testing.engines.embedded.program import Expr, Program, constan
 from airflow_hive_testing.engines.embedded.values.numbers import digits_of, parse_decimal, rounded, within
 from airflow_hive_testing.errors import HiveError
 from airflow_hive_testing.hive_types import HiveType
-from airflow_hive_testing.hive_types.types import BOOLEAN, DOUBLE, INTEGER_BITS, MAX_PRECISION, STRING, VOID
+from airflow_hive_testing.hive_types.types import (
+    BOOLEAN,
+    DOUBLE,
+    INTEGER_BITS,
+    MAX_PRECISION,
+    STRING,
+    VOID,
+    holds,
+)
 
 family = Family("Operators")
 _OPERATORS = {"=": operator.eq, "<>": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt}

@@ -11,7 +11,6 @@ import zlib
 from functools import partial, reduce
 from typing import Any
 
-from airflow_hive_testing.engines.embedded.conversion import holds
 from airflow_hive_testing.engines.embedded.faults import unsupported
 from airflow_hive_testing.engines.embedded.functions.parameters import (
     ANY,
@@ -26,7 +25,7 @@ from airflow_hive_testing.engines.embedded.functions.table import Call, Family
 from airflow_hive_testing.engines.embedded.program import Expr
 from airflow_hive_testing.engines.embedded.values.numbers import wrap
 from airflow_hive_testing.hive_types import HiveType, types
-from airflow_hive_testing.hive_types.types import STRING
+from airflow_hive_testing.hive_types.types import STRING, holds
 
 family = Family("Hashes and encodings")
 _DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"

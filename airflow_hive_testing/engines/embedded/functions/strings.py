@@ -28,7 +28,6 @@ from airflow_hive_testing.hive_types.types import STRING, VOID
 
 family = Family("Text")
 MAX_TEXT = 100_000_000
-_LONGEST = {"char": 255, "varchar": 65535}
 _SOUNDS = dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123012-02245501262301-202", strict=True))
 
 
@@ -48,9 +47,9 @@ def _bounded(size: int) -> int:
 def concat(call: Call, *parts: Expr) -> Expr:
     kinds = {part.type.kind for part in parts}
     type_ = STRING
-    if kinds <= _LONGEST.keys():
+    if kinds <= types.MAX_LENGTH.keys():
         kind, length = max(kinds), sum(part.type.length for part in parts)
-        type_ = HiveType(kind, length=length) if length <= _LONGEST[kind] else STRING
+        type_ = HiveType(kind, length=length) if length <= types.MAX_LENGTH[kind] else STRING
     texts = [call.cast(part, STRING) for part in parts]
     return call.program.apply(
         lambda *cells: "".join(cells), texts, type_, sql=" || ".join(["{}"] * len(texts))

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from airflow_hive_testing.engines.embedded.conversion import holds, is_moment
+from airflow_hive_testing.engines.embedded.conversion import is_moment
 from airflow_hive_testing.engines.embedded.older.date_texts import is_plain
 from airflow_hive_testing.engines.embedded.versions import Version
 from airflow_hive_testing.engines.embedded.warehouse.catalog import Storage, StoredTable
 from airflow_hive_testing.engines.embedded.warehouse.files import FileSystem, TypedFile
-from airflow_hive_testing.engines.embedded.warehouse.formats import Layout, typed_format
+from airflow_hive_testing.engines.embedded.warehouse.formats import Layout, typed_format, typed_parts
 from airflow_hive_testing.hive_types import HiveType
-from airflow_hive_testing.hive_types.types import STRING, struct_of
+from airflow_hive_testing.hive_types.types import STRING, holds, struct_of
 from airflow_hive_testing.hql.formats import JSON, TEXT
 from airflow_hive_testing.models.table import Column
 
@@ -70,8 +70,9 @@ def _check_files(version: Version, files: FileSystem, table: StoredTable, storag
             as_text = [Column(column.name, _as_text(column.type)) for column in columns]
             for row in Layout(as_text, storage, table.properties).read(file):
                 for value, column in zip(row, columns, strict=True):
-                    for text, type_ in _fields(value, column.type):
-                        _check_field(version, text, type_)
+                    for text, type_ in typed_parts(value, column.type):
+                        if text is not None and type_.kind in _READ_OTHERWISE:
+                            _check_field(version, text, type_)
 
 
 def _check_json(version: Version, value: Any, type_: HiveType) -> None:
@@ -109,13 +110,3 @@ def _as_text(type_: HiveType) -> HiveType:
     return (
         STRING if type_.kind in _READ_OTHERWISE else replace(type_, items=tuple(map(_as_text, type_.items)))
     )
-
-
-def _fields(value: Any, type_: HiveType) -> Iterator[tuple[str, HiveType]]:
-    if value is not None and type_.kind in _READ_OTHERWISE:
-        yield value, type_
-    elif value is not None and type_.is_nested:
-        entries = value.items() if type_.kind == "map" else [value] if type_.kind == "struct" else zip(value)
-        for entry in entries:
-            for part, item in zip(entry, type_.items, strict=True):
-                yield from _fields(part, item)

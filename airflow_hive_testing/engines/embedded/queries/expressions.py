@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from airflow_hive_testing.engines.embedded import doubts
 from airflow_hive_testing.engines.embedded.casts import written_cast
-from airflow_hive_testing.engines.embedded.faults import at_line, unsupported
+from airflow_hive_testing.engines.embedded.faults import at_line, unsupported, without_stand_in
 from airflow_hive_testing.engines.embedded.functions import FUNCTIONS
 from airflow_hive_testing.engines.embedded.functions.collections import field_of
 from airflow_hive_testing.engines.embedded.functions.comparisons import filtering, truth
@@ -177,7 +177,7 @@ class Compiler:
     def _call(self, node: exp.Anonymous) -> Expr:
         name, session = _SYNONYMS.get(node.this, node.this), self.context.session
         if name in session.functions or (name not in FUNCTIONS and not self._is_special(name)):
-            raise unsupported(f"the function `{name}`, which has no stand-in in `functions`")
+            raise without_stand_in(name)
         if name not in session.macros and function_kind(node) in ("aggregate", "window"):
             raise HiveError(f"Not yet supported place for UDAF '{name}'")
         if function_kind(node) == "table":

@@ -8,15 +8,14 @@ from itertools import combinations
 
 from sqlglot import exp
 
-from airflow_hive_testing.engines.embedded.conversion import holds
-from airflow_hive_testing.engines.embedded.faults import unsupported
+from airflow_hive_testing.engines.embedded.faults import unsupported, without_stand_in
 from airflow_hive_testing.engines.embedded.functions import Call
 from airflow_hive_testing.engines.embedded.older.calls import called
 from airflow_hive_testing.engines.embedded.planner import Feature, note
 from airflow_hive_testing.engines.embedded.program import Expr, constant
 from airflow_hive_testing.engines.embedded.queries.expressions import Compiler, function_kind
 from airflow_hive_testing.errors import HiveError
-from airflow_hive_testing.hive_types.types import BIGINT, BOOLEAN, INT
+from airflow_hive_testing.hive_types.types import BIGINT, BOOLEAN, INT, holds
 
 MAX_CUBE_KEYS = 10
 _REWRITE = "hive.optimize.distinct.rewrite"
@@ -36,7 +35,7 @@ def aggregate_call(node: exp.Expr, compiler: Compiler) -> Call:
     nodes = node.expressions
     star, distinct = (bool(nodes) and isinstance(nodes[0], kind) for kind in (exp.Star, exp.Distinct))
     if node.this in compiler.context.session.functions:
-        raise unsupported(f"the function `{node.this}`, which has no stand-in in `functions`")
+        raise without_stand_in(node.this)
     arguments = [] if star else list(map(compiler, nodes[0].expressions if distinct else nodes))
     return replace(compiler.context.call(node.this, arguments), star=star, distinct=distinct)
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from airflow_hive_testing.engines.embedded.conversion import holds, union_type
+from airflow_hive_testing.engines.embedded.conversion import union_type
 from airflow_hive_testing.engines.embedded.faults import at_line, unsupported
 from airflow_hive_testing.engines.embedded.functions.conditions import shared_type
 from airflow_hive_testing.engines.embedded.older.clauses import check_query
@@ -22,6 +22,7 @@ from airflow_hive_testing.engines.embedded.queries.select import Select
 from airflow_hive_testing.engines.embedded.session import Session
 from airflow_hive_testing.errors import HiveError
 from airflow_hive_testing.hive_types import HiveType
+from airflow_hive_testing.hive_types.types import holds
 
 
 def new_context(session: Session, program: Program) -> Context:

@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from airflow_hive_testing.engines.embedded.conversion import holds
 from airflow_hive_testing.engines.embedded.faults import at_line, unsupported
 from airflow_hive_testing.engines.embedded.planner import Feature, note
 from airflow_hive_testing.engines.embedded.program import Expr
@@ -23,6 +22,7 @@ from airflow_hive_testing.engines.embedded.queries.sources import FromClause, ge
 from airflow_hive_testing.engines.embedded.queries.windows import Windows
 from airflow_hive_testing.engines.embedded.values.regex import java_pattern
 from airflow_hive_testing.errors import HiveError
+from airflow_hive_testing.hive_types.types import holds
 
 
 class Select:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from airflow_hive_testing.engines.embedded.faults import at_line, unsupported
+from airflow_hive_testing.engines.embedded.faults import at_line, unsupported, without_stand_in
 from airflow_hive_testing.engines.embedded.functions import FUNCTIONS
 from airflow_hive_testing.engines.embedded.functions.comparisons import joined
 from airflow_hive_testing.engines.embedded.live import LiveScan, check_columns
@@ -60,7 +60,7 @@ def generated(
 def table_function(node: exp.Expr, compiler: Compiler) -> Expr:
     name = node.this if isinstance(node, exp.Anonymous) else ""
     if name in compiler.context.session.functions or (name and name not in FUNCTIONS):
-        raise unsupported(f"the function `{name}`, which has no stand-in in `functions`")
+        raise without_stand_in(name)
     if function_kind(node) != "table":
         raise HiveError(f"Generic UDTF not found: {name}")
     return compiler.apply(name, list(map(compiler, node.expressions)))

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from airflow_hive_testing.engines.embedded.conversion import holds
 from airflow_hive_testing.engines.embedded.faults import unsupported
 from airflow_hive_testing.engines.embedded.functions import Call
 from airflow_hive_testing.engines.embedded.functions.analytics import FRAMELESS
@@ -18,7 +17,7 @@ from airflow_hive_testing.engines.embedded.queries.expressions import Compiler, 
 from airflow_hive_testing.engines.embedded.queries.grouping import aggregate_call
 from airflow_hive_testing.errors import HiveError
 from airflow_hive_testing.hive_types import HiveType
-from airflow_hive_testing.hive_types.types import BIGINT
+from airflow_hive_testing.hive_types.types import BIGINT, holds
 
 _BY_POSITION = ("row_number", "ntile", "lag", "lead")
 _BUFFERED = ("sum", "avg", "min", "max", "count", "last_value", "lag", "lead")

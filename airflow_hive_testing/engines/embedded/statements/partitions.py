@@ -12,13 +12,13 @@ from airflow_hive_testing.engines.embedded.statements.reader import Reader
 from airflow_hive_testing.engines.embedded.warehouse.catalog import Spec, StoredTable
 from airflow_hive_testing.engines.embedded.warehouse.files import folder_named
 from airflow_hive_testing.engines.embedded.warehouse.partitions import (
-    DEFAULT_PARTITION,
     default_partition,
     partition_path,
     partition_text,
     partition_value,
 )
 from airflow_hive_testing.errors import HiveError
+from airflow_hive_testing.hql.names import DEFAULT_PARTITION
 
 _COMPARISONS = {"=": operator.eq, "==": operator.eq, "<>": operator.ne, "!=": operator.ne, "<": operator.lt}
 _COMPARISONS |= {"<=": operator.le, ">": operator.gt, ">=": operator.ge}

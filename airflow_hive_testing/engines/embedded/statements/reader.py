@@ -17,14 +17,14 @@ from airflow_hive_testing.engines.embedded.queries.scope import Relation, Scope
 from airflow_hive_testing.engines.embedded.session import Session
 from airflow_hive_testing.engines.embedded.syntax import parse_expression, parse_query
 from airflow_hive_testing.engines.embedded.warehouse.catalog import Spec, StoredTable, column_type
-from airflow_hive_testing.engines.embedded.warehouse.partitions import DEFAULT_PARTITION, partition_text
+from airflow_hive_testing.engines.embedded.warehouse.partitions import partition_text
 from airflow_hive_testing.errors import HiveError
 from airflow_hive_testing.hive_types import HiveType
 from airflow_hive_testing.hive_types.types import STRING
 from airflow_hive_testing.hql.cursor import Cursor
 from airflow_hive_testing.hql.keywords import RESERVED
 from airflow_hive_testing.hql.lexer import Token
-from airflow_hive_testing.hql.names import TableName
+from airflow_hive_testing.hql.names import DEFAULT_PARTITION, TableName
 
 
 class Reader(Cursor):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sqlglot import exp
@@ -14,7 +14,6 @@ from airflow_hive_testing.engines.embedded.statements.columns import columns_of
 from airflow_hive_testing.engines.embedded.statements.reader import Reader
 from airflow_hive_testing.engines.embedded.syntax import parse_query
 from airflow_hive_testing.engines.embedded.values.public import converted_rows, outward
-from airflow_hive_testing.hive_types import HiveType
 from airflow_hive_testing.hql.names import TableName
 from airflow_hive_testing.models.table import Row, RowStream
 
@@ -28,7 +27,7 @@ def query(reader: Reader) -> RowStream:
     relation = compile_query(reader.context, tree)
     rows = relation.read(reader.program)
     if needs_job and any(type_.is_nested for type_ in relation.types):
-        rows = _unambiguous(rows, relation.types)
+        rows = _unambiguous(rows)
     return RowStream(
         columns_of(relation, reader.program.version), converted_rows(rows, list(map(outward, relation.types)))
     )
@@ -55,7 +54,7 @@ def _needs_no_job(reader: Reader, tree: exp.Expr) -> bool:
     return True
 
 
-def _unambiguous(rows: Iterable[Row], types: Sequence[HiveType]) -> Iterator[Row]:
+def _unambiguous(rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
         if any(map(_is_ambiguous, row)):
             raise unsupported(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from airflow_hive_testing.engines.embedded.conversion import holds
 from airflow_hive_testing.engines.embedded.faults import unsupported
 from airflow_hive_testing.engines.embedded.older.files import check_storage
 from airflow_hive_testing.engines.embedded.planner import Feature
@@ -25,6 +24,7 @@ from airflow_hive_testing.engines.embedded.warehouse.contents import as_files, b
 from airflow_hive_testing.engines.embedded.warehouse.files import folder_named
 from airflow_hive_testing.engines.embedded.warehouse.formats import typed_format
 from airflow_hive_testing.errors import HiveError
+from airflow_hive_testing.hive_types.types import holds
 from airflow_hive_testing.hql.names import TableName
 from airflow_hive_testing.models.table import Column
 

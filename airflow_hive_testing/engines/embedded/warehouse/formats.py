@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-from airflow_hive_testing.engines.embedded.conversion import holds, is_implicit
+from airflow_hive_testing.engines.embedded.conversion import is_implicit
 from airflow_hive_testing.engines.embedded.faults import unsupported
 from airflow_hive_testing.engines.embedded.values.moments import DAY, SECOND, day_at
 from airflow_hive_testing.engines.embedded.warehouse.avro import nullable_fields
@@ -15,6 +15,7 @@ from airflow_hive_testing.engines.embedded.warehouse.delimited import Delimited
 from airflow_hive_testing.engines.embedded.warehouse.files import File, RecordFile, TypedFile
 from airflow_hive_testing.engines.embedded.warehouse.text_serdes import Json, OpenCsv, Regex
 from airflow_hive_testing.hive_types import HiveType
+from airflow_hive_testing.hive_types.types import holds
 from airflow_hive_testing.hql.formats import (
     FORMATS,
     JSON,
@@ -80,7 +81,7 @@ class Layout:
         is_strict_avro = format_ == "avro" and "avro.schema.literal" in self.properties
         for index, column in enumerate(self.columns):
             if is_strict_avro or holds(column.type, "date", "timestamp", "map", "binary", "char", "varchar"):
-                for value, type_ in (part for row in rows for part in _parts(row[index], column.type)):
+                for value, type_ in (part for row in rows for part in typed_parts(row[index], column.type)):
                     is_refused_null = value is None and is_strict_avro and column.name not in self._nullable()
                     if is_refused_null or (value is not None and _is_altered(format_, value, type_, column)):
                         raise unsupported(
@@ -132,13 +133,13 @@ class Layout:
         return [tuple(None if source is None else row[source] for source in sources) for row in file.rows]
 
 
-def _parts(value: Any, type_: HiveType) -> Iterator[tuple[Any, HiveType]]:
+def typed_parts(value: Any, type_: HiveType) -> Iterator[tuple[Any, HiveType]]:
     yield value, type_
     if value is not None and type_.is_nested:
         entries = value.items() if type_.kind == "map" else [value] if type_.kind == "struct" else zip(value)
         for entry in entries:
             for part, item in zip(entry, type_.items, strict=True):
-                yield from _parts(part, item)
+                yield from typed_parts(part, item)
 
 
 def _is_altered(format_: str, value: Any, type_: HiveType, column: Column) -> bool:

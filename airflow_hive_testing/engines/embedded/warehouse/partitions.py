@@ -11,8 +11,8 @@ from airflow_hive_testing.engines.embedded.values.numbers import EXACT
 from airflow_hive_testing.engines.embedded.warehouse.catalog import Partition, Spec, StoredTable
 from airflow_hive_testing.hive_types import HiveType
 from airflow_hive_testing.hive_types.types import STRING
+from airflow_hive_testing.hql.names import DEFAULT_PARTITION
 
-DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _ESCAPED = re.compile(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""")
 
 

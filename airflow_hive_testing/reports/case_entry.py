@@ -7,9 +7,9 @@ from textwrap import dedent
 
 from airflow_hive_testing.hql.secrets import mask_secrets
 from airflow_hive_testing.models.result import CaseResult, Diff
+from airflow_hive_testing.reports.case_text import details
 from airflow_hive_testing.reports.checks import check_listings
 from airflow_hive_testing.reports.entries import Entry, Listing, Tone, changed_cells
-from airflow_hive_testing.reports.text import details
 
 Rows = Sequence[Sequence[str]]
 

@@ -1,8 +1,7 @@
-"""Results as JSON. Within a format number, keys are only ever added."""
+"""Cases' results as JSON."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -11,11 +10,9 @@ from airflow_hive_testing.hql.secrets import mask_secrets
 from airflow_hive_testing.models.result import CaseResult
 from airflow_hive_testing.reports.checks import checks_data
 
-FORMAT = 1
 
-
-def json_report(results: Sequence[CaseResult]) -> str:
-    return json.dumps({"format": FORMAT, "cases": list(map(_case, results))}, indent=2) + "\n"
+def cases_data(results: Sequence[CaseResult]) -> dict[str, Any]:
+    return {"cases": list(map(_case, results))}
 
 
 def _case(result: CaseResult) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Results as plain text, for a terminal or a task log."""
+"""Cases' results as plain text, for a terminal or a task log."""
 
 from __future__ import annotations
 
