@@ -13,6 +13,7 @@ from airflow_hive_testing import config, discover, run_case
 from airflow_hive_testing.cases import checks_format
 from airflow_hive_testing.cases import format as case_format
 from airflow_hive_testing.cases.checks import read_checks
+from airflow_hive_testing.cases.loader import load_plan
 from airflow_hive_testing.cli.main import app
 from airflow_hive_testing.files.validation import Model, validate
 from airflow_hive_testing.files.yaml_tree import read_yaml
@@ -94,6 +95,7 @@ def test_the_pytest_example_passes(hive, monkeypatch):
         ("docs/cases.md", case_format.CaseKeys),
         ("docs/beetest.md", case_format.CaseKeys),
         ("docs/engines.md", config.SettingsFile),
+        ("docs/schemas.md", config.SettingsFile),
     ],
 )
 def test_yaml_examples_are_well_formed(page, model, tmp_path):
@@ -103,6 +105,20 @@ def test_yaml_examples_are_well_formed(page, model, tmp_path):
         tree = read_yaml(file)
         for keys in (*tree.pop("variants", {}).values(), tree):
             validate(model, keys)
+
+
+def test_the_jdbc_example_binds_a_url_to_a_test_database(write):
+    settings, case = examples("docs/jdbc.md", "yaml")
+    write("hive-test.yaml", settings)
+    folder = write("one/case.yaml", f"{case}hql: SELECT 1\nexpect: {{result: []}}").parent
+    assert [name for name, _ in load_plan(*discover(folder), {}).provisions.databases.values()] == [
+        "shop_test"
+    ]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_examples_import_only_what_is_public(page):
+    assert "from airflow_hive_testing." not in (ROOT / page).read_text(encoding="utf-8")
 
 
 def test_every_case_key_is_documented():

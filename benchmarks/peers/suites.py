@@ -92,7 +92,7 @@ def hiverunner(folder: Path, count: int) -> Job | None:
     )
     write(folder, {"Suite.java": source, "pom.xml": Path(__file__).with_name("pom.xml").read_text()})
     maven = ["mvn", "--quiet", "--batch-mode", "dependency:build-classpath", "-Dmdep.outputFile=classpath"]
-    subprocess.run(maven, cwd=folder, check=True)
+    once(Job(maven, folder, ""))
     classes = f".:{(folder / 'classpath').read_text()}"
     subprocess.run([f"{home}/bin/javac", "-proc:none", "-cp", classes, "Suite.java"], cwd=folder, check=True)
     java = [f"{home}/bin/java", "-Xmx2g", "-cp", classes, "org.junit.runner.JUnitCore", "Suite"]

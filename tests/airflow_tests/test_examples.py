@@ -1,15 +1,18 @@
 """The example DAGs and the demo."""
 
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 from airflow.dag_processing.dagbag import DagBag
 
 from airflow_hive_testing import HiveScriptOperator, Script, connect
 from tests.airflow_tests.deployment import Deployment
+from tests.test_docs import examples
 
 ROOT = Path(__file__).parents[2]
 
@@ -25,6 +28,33 @@ def test_the_dags_parse_and_every_script_is_behind_the_gate():
     assert len(scripts) == 5
     assert all("hive_tests.gate" in task.get_flat_relative_ids(upstream=True) for task in scripts)
     assert "schemas" in bag.dags["pre_deploy"].get_task("deploy_tables").upstream_task_ids
+
+
+@pytest.mark.filterwarnings("error:In the DAG")
+@pytest.mark.parametrize(
+    "code",
+    examples("README.md", "python") + examples("docs/airflow.md", "python"),
+    ids=lambda code: code[:16],
+)
+def test_an_example_of_the_docs_makes_a_dag(code, tmp_path):
+    """Each is a piece of a DAG file. The tasks that it only names are made for it."""
+    if "with DAG(" not in code:
+        names = set(re.findall(r"\b(?:stage|publish|deploy|tests)\b(?= >>|,|$)", code, re.M))
+        others = [f"{name} = EmptyOperator(task_id='{name}')\n" for name in names if f"{name} =" not in code]
+        code = "with DAG('example'):\n" + indent("".join(others) + code, "    ")
+    imports = "from airflow.sdk import DAG\nfrom airflow_hive_testing import *\n"
+    imports += "from airflow.providers.standard.operators.empty import EmptyOperator\n"
+    for folder in ("dags", "test_cases"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / "dags/example.py").write_text(imports + code)
+
+    bag = DagBag(tmp_path / "dags/example.py")
+
+    assert bag.import_errors == {}
+    [dag] = bag.dags.values()
+    assert any(task.task_type.startswith("Hive") for task in dag.tasks)
+    for path in re.findall(r'"((?:\.\./|hql/|checks/)[^"]*)"', code):
+        assert (tmp_path / "dags" / path).exists()
 
 
 @pytest.mark.slow

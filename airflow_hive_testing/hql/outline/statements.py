@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 from airflow_hive_testing.hql.cursor import Cursor, SyntaxProblem
 from airflow_hive_testing.hql.outline.model import Kind, Outline, PathRef, Role, read_literal, read_name
@@ -33,6 +34,11 @@ _EXPLAIN_OPTIONS = (
 
 
 def outline_of(sql: str) -> Outline:
+    """Callers may share it, so none changes it. A suite's cases repeat their short statements."""
+    return _remembered(sql) if len(sql) < 4000 else _outline(sql)
+
+
+def _outline(sql: str) -> Outline:
     if sql[:4].upper() in ("SET", "SET ", "SET\n", "SET\t"):
         return Outline([], "set")
     words = sql.split()
@@ -48,6 +54,9 @@ def outline_of(sql: str) -> Outline:
     _read_statement(cursor, outline)
     cursor.expect_end()
     return outline
+
+
+_remembered = lru_cache(maxsize=256)(_outline)
 
 
 def _read_statement(cursor: Cursor, outline: Outline) -> None:

@@ -49,5 +49,5 @@ def surface():
 
 
 def test_the_surface_is_as_recorded():
-    recorded = Path(__file__).with_name("public_surface.txt").read_text().splitlines()
+    recorded = (Path(__file__).parents[1] / "public_surface.txt").read_text().splitlines()
     assert set(surface()) == set(recorded)
