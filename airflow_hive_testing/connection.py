@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from airflow_hive_testing.config import load_settings
 from airflow_hive_testing.data.frames import infer_columns, source_of, to_frame
@@ -14,8 +14,6 @@ from airflow_hive_testing.hql.script import Script, Statement
 from airflow_hive_testing.hql.variables import parse_set
 from airflow_hive_testing.models.table import Column, Row, RowStream, Table
 from airflow_hive_testing.session import Session, drain, lossless_storage, open_session
-
-Self = TypeVar("Self", bound="Connection")
 
 
 class Result:
@@ -41,7 +39,7 @@ class Connection:
         self._session = session
         self._variables: dict[str, str] = {}
 
-    def __enter__(self: Self) -> Self:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

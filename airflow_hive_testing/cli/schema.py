@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import Enum
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,7 +48,7 @@ ScriptsOption = Annotated[
 ]
 
 
-class FailOn(str, Enum):
+class FailOn(StrEnum):
     breaking = "breaking"
     any = "any"
     never = "never"

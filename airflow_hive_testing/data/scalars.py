@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from datetime import date, datetime, timezone
+from datetime import UTC, date, datetime
 from decimal import Context, Decimal
 from functools import lru_cache
 from typing import Any
@@ -183,7 +183,7 @@ def _bounded_text_reader(hive_type: HiveType) -> Reader:
 
 def _timestamp(value: Any) -> Timestamp:
     if isinstance(value, datetime):
-        return Timestamp.of(value.astimezone(timezone.utc) if value.tzinfo else value)
+        return Timestamp.of(value.astimezone(UTC) if value.tzinfo else value)
     if isinstance(value, date):
         return Timestamp(value.year, value.month, value.day)
     raise ValueError("it is not a date")

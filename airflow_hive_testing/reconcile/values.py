@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date, datetime, timezone
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -77,7 +77,7 @@ def _double(value: Any, narrow: Callable[[float], float] = float) -> str:
 
 def _timestamp(value: Any) -> str:
     if isinstance(value, datetime):
-        return str(Timestamp.of(value.astimezone(timezone.utc) if value.tzinfo else value))
+        return str(Timestamp.of(value.astimezone(UTC) if value.tzinfo else value))
     if isinstance(value, date):
         return f"{value.isoformat()} 00:00:00"
     text = _text(value)

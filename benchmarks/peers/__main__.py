@@ -35,7 +35,7 @@ def cases(folder: Path) -> Iterator[Line]:
         ratio = f"{min(mesh.seconds, dbt.seconds) / own[count].seconds:.1f} times faster"
         memory = f", in {own[count].megabytes / mesh.megabytes:.0%} of the memory"
         yield (
-            f"{count} case(s)",
+            f"{count} case" + "s" * (count > 1),
             told(own[count]),
             f"SQLMesh {told(mesh)}; dbt {told(dbt)}",
             ratio + memory,

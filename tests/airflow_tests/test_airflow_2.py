@@ -13,10 +13,17 @@ pytestmark = pytest.mark.slow
 DAY = "2024-03-01"
 
 
+@pytest.fixture(
+    scope="module", params=["apache-airflow==2.11.2", "--resolution=lowest-direct"], ids=["2.11.2", "oldest"]
+)
+def python(request, tmp_path_factory):
+    """The second has the oldest release of each dependency that our ranges allow."""
+    package = f"{Path(__file__).parents[2]}[postgres]"
+    return own_python(tmp_path_factory.mktemp("venv"), request.param, "--editable", package)
+
+
 @pytest.fixture(scope="module")
-def airflow_2(tmp_path_factory, engine):
-    packages = ["apache-airflow==2.11.2", "--editable", f"{Path(__file__).parents[2]}[postgres]"]
-    python = own_python(tmp_path_factory.mktemp("venv"), *packages)
+def airflow_2(python, tmp_path_factory, engine):
     with deployed(tmp_path_factory.mktemp("airflow_2_home"), engine, python) as deployment:
         yield deployment
 
@@ -60,3 +67,14 @@ def test_tasks_test_ends_on_a_verdict(airflow_2):
     done = airflow_2.cli("tasks", "test", "alone", "mixed.one")
     assert done.stdout.splitlines()[-1].startswith("FAILED mixed.one"), done.stdout
     assert done.returncode == 1
+
+
+@pytest.mark.parametrize("arguments", [["run", "test_cases"], ["run", "--help"]], ids=" ".join)
+def test_the_command_runs_there_without_a_complaint(python, arguments):
+    done = subprocess.run(
+        [python.with_name("hive-test"), *arguments],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")

@@ -1,7 +1,7 @@
 """Python values as HQL expressions."""
 
 from contextlib import closing
-from datetime import date, datetime, timezone
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
@@ -98,7 +98,7 @@ def test_an_omitted_field_is_a_null_of_its_type():
         ("binary", "a"),
         ("date", datetime(2024, 3, 1)),
         ("timestamp", date(2024, 3, 1)),
-        ("timestamp", datetime(2024, 3, 1, tzinfo=timezone.utc)),
+        ("timestamp", datetime(2024, 3, 1, tzinfo=UTC)),
         ("array<string>", "ab"),
         ("array<tinyint>", [1, 128]),
         ("map<int,int>", {None: 1}),

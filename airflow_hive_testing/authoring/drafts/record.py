@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from functools import partial
 
 from sqlglot import exp
@@ -108,7 +108,7 @@ def _sample(
     if not plan.now and any(
         token.key in _CLOCKS for entry, _ in shape.statements for token in entry.outline.tokens
     ):
-        draft.keys["now"] = f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M:%S}"
+        draft.keys["now"] = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
     fits_csv = not any(DataSource.null_text in row for own in rows.values() for row in own)
     layout = Layout(draft, shape, ".csv" if fits_csv else ".jsonl")
     files = {

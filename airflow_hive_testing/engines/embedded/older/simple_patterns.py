@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import timezone
+from datetime import UTC
 
 from airflow_hive_testing.engines.embedded.faults import unsupported
 from airflow_hive_testing.engines.embedded.older.date_texts import FIRST_YEAR
@@ -37,7 +37,7 @@ def format_simply(nanos: int, pattern: str) -> str:
             return f"{moment.isoweekday() if field[0] == 'u' else nanos % SECOND // 10**6:0{len(field)}d}"
         if not _ALIKE.fullmatch(field):
             raise unsupported(f"`{field}` in the date pattern {pattern!r}")
-        return format_instant(nanos, field, timezone.utc)
+        return format_instant(nanos, field, UTC)
 
     return "".join(text or spelt(field) for field, text in _parts(pattern))
 

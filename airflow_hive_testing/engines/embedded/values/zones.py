@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import timedelta, timezone, tzinfo
+from datetime import UTC, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -29,7 +29,7 @@ _known_zones = cache(available_timezones)
 def zone_named(name: str) -> tzinfo:
     name = _SHORT_NAMES.get(name, name)
     if name in ("UTC", "GMT", "UT", "Z", "Etc/UTC"):
-        return timezone.utc
+        return UTC
     if offset := _OFFSET.fullmatch(name):
         span = timedelta(hours=int(offset[2] or offset[3]), minutes=int(offset[4] or 0))
         if span <= timedelta(hours=18):
