@@ -94,12 +94,13 @@ class Database:
                 warnings.simplefilter("ignore", exc.SAWarning)  # of types that SQLAlchemy does not know
                 inspector, home = sqlalchemy.inspect(connection), ".".join(schema) or None
                 found = inspector.get_columns(name, home)
-                columns = (
+                # At once: SQLAlchemy 1.4 sorts this very list to find SQLite's key.
+                columns = tuple(
                     SqlColumn(c["name"], nearest_type(c["type"], self.family), c["type"]) for c in found
                 )
                 if found:
                     key = inspector.get_pk_constraint(name, home).get("constrained_columns") or ()
-                    return SqlTable(home, name, tuple(columns), tuple(key))
+                    return SqlTable(home, name, columns, tuple(key))
         return None
 
     def execute(self, sql: str) -> None:

@@ -1,7 +1,9 @@
 """The scenarios on Airflow 2.11, installed into a virtual environment of its own."""
 
 import json
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -78,3 +80,23 @@ def test_the_command_runs_there_without_a_complaint(python, arguments):
         text=True,
     )
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_its_older_sqlalchemy_keeps_the_order_of_an_sqlite_tables_columns(python, write, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database:
+        database.executescript("CREATE TABLE t (id INT PRIMARY KEY, n INT); INSERT INTO t VALUES (1, 2)")
+    write("hive-test.yaml", "databases: {shop: {url: 'sqlite:///shop.db', test: true}}")
+    write(
+        "one/case.yaml",
+        """
+hql: |
+  CREATE EXTERNAL TABLE t (id INT, n INT) STORED BY 'org.apache.hive.storage.jdbc.JdbcStorageHandler'
+  TBLPROPERTIES ('hive.sql.database.type'='MYSQL', 'hive.sql.jdbc.driver'='com.mysql.jdbc.Driver',
+    'hive.sql.jdbc.url'='jdbc:mysql://prod.invalid/shop', 'hive.sql.table'='t');
+  SELECT * FROM t
+databases: {'jdbc:mysql://prod.invalid/shop': shop}
+expect: {result: [{id: 1, n: 2}]}
+""",
+    )
+    done = subprocess.run([python.with_name("hive-test"), "run", tmp_path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
