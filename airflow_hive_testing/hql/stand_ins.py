@@ -71,7 +71,8 @@ def parse_stand_in(signature: str, body: str) -> StandIn:
 def _parameters(cursor: Cursor) -> Iterator[tuple[str, HiveType]]:
     while not cursor.accept(")"):
         yield cursor.identifier().identifier, parse_type(cursor.type_text())
-        cursor.accept(",")
+        if not cursor.at(")"):
+            cursor.expect(",")
 
 
 def with_stand_ins(statement: Statement, stand_ins: Sequence[StandIn], database: str) -> Statement | None:

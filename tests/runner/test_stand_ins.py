@@ -3,7 +3,8 @@
 import pytest
 
 from airflow_hive_testing import HiveError, UnsupportedError, discover, run_case, sandbox
-from airflow_hive_testing.errors import SandboxError
+from airflow_hive_testing.errors import InputError, SandboxError
+from airflow_hive_testing.hql.stand_ins import parse_stand_in
 
 UPPER = "org.apache.hadoop.hive.ql.udf.generic.GenericUDFUpper"
 
@@ -130,3 +131,9 @@ def test_a_permanent_function_lasts_for_the_case_and_no_longer(real_hive, write,
 def test_a_function_cannot_rename_one_that_reaches_outside(any_engine):
     with sandbox(any_engine) as hive, pytest.raises(SandboxError):
         hive.execute(f"CREATE TEMPORARY FUNCTION f AS '{UPPER.replace('Upper', 'Reflect')}'")
+
+
+@pytest.mark.parametrize("signature", ["f(a INT b INT)", "f(a INT UNSIGNED)", "f(a INT"])
+def test_parameters_need_commas_between_them(signature):
+    with pytest.raises(InputError, match="is not of the form"):
+        parse_stand_in(signature, "a")
