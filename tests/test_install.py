@@ -60,6 +60,8 @@ def test_airflow_finds_the_provider_runs_the_gate_and_serves_the_pages(installed
     airflow = Deployment(
         folder, python, AIRFLOW__CORE__LOAD_EXAMPLES="False", MUSIC_PRODUCTION_ENGINE="embedded:p.db"
     )
+    imported = airflow.run_python("-c", "import airflow_hive_testing as package; print(package.__file__)")
+    assert imported.stdout.startswith(str(folder / "venv"))
     assert airflow.cli("db", "migrate").returncode == 0
     assert "airflow-hive-testing" in airflow.cli("providers", "list", "-o", "plain").stdout
     assert "The gate is open" in airflow.cli("dags", "test", "checked_listeners", "2024-03-01").stdout

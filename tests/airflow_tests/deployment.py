@@ -60,6 +60,8 @@ def own_python(folder, *packages):
 
 
 class Deployment:
+    """Runs in its home: from the checkout, Python would import the source instead of what is installed."""
+
     def __init__(self, home, python, **variables):
         self.home, self.python = home, python
         with socket.socket() as probe:
@@ -86,8 +88,12 @@ class Deployment:
             return {name for (name,) in hive.execute("SHOW TABLES").rows}
 
     def cli(self, *arguments):
+        return self.run_python("-m", "airflow", *arguments)
+
+    def run_python(self, *arguments):
         return subprocess.run(
-            [self.python, "-m", "airflow", *arguments],
+            [self.python, *arguments],
+            cwd=self.home,
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -122,6 +128,7 @@ class Deployment:
         with (self.home / f"{arguments[0]}.log").open("w") as log:
             process = subprocess.Popen(
                 [self.python, "-m", "airflow", *arguments],
+                cwd=self.home,
                 env=self.environment,
                 stdout=log,
                 stderr=log,
